@@ -1,0 +1,36 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.ready
+
+.PHONY: run test lint bench pin
+
+# The example is copied, and its state kept beside it, so that trying it leaves no trace.
+run: $(READY)
+ifdef VAULT
+	$(BIN)/notewatch run "$$VAULT"
+else
+	test -d .scratch/vault || { mkdir -p .scratch && cp -R docs/example-vault .scratch/vault; }
+	@echo 'In another terminal: NOTEWATCH_HOME=.scratch/home $(BIN)/notewatch search "why is the tide table late"'
+	NOTEWATCH_HOME=.scratch/home $(BIN)/notewatch run .scratch/vault
+endif
+
+test: $(READY)
+	$(BIN)/pytest -n auto $(ARGS)
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: $(READY)
+	$(BIN)/python -m tests.benchmarks $(ARGS)
+
+pin: $(READY)
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --extra dev \
+		--no-header --no-annotate pyproject.toml -o constraints.txt
+
+$(READY): pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet uv
+	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python -c constraints.txt -e '.[dev]'
+	touch $@

@@ -1,0 +1,5 @@
+"""Failures that a user can act on."""
+
+
+class NotewatchError(Exception):
+    """Its message says what failed and what to try. It never quotes a note's text."""

@@ -1,0 +1,82 @@
+"""Writing files so that neither a crash nor another writer loses text."""
+
+import os
+import stat
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from uuid import uuid4
+
+from indexers.errors import NotewatchError
+
+TEMPORARY_SUFFIX = ".notewatch-tmp"
+_ATTEMPTS = 20
+_STRAGGLER_SECONDS = 0.005
+
+
+@contextmanager
+def _staged(path: Path, data: bytes, mode: int | None) -> Iterator[Path]:
+    """A flushed copy of `data` beside `path`. The leading dot hides it from Obsidian."""
+    staged = path.with_name(f".{uuid4().hex[:12]}{TEMPORARY_SUFFIX}")
+    try:
+        with open(staged, "xb") as file:
+            if mode is not None:
+                os.fchmod(file.fileno(), mode)
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        yield staged
+    finally:
+        staged.unlink(missing_ok=True)
+
+
+def replace_file(path: Path, data: bytes, mode: int = 0o600) -> None:
+    """Write a file that nobody else writes."""
+    with _staged(path, data, mode) as staged:
+        os.replace(staged, path)
+
+
+def create_file(path: Path, data: bytes) -> None:
+    """Write a new file whole. Raises FileExistsError rather than overwrite."""
+    with _staged(path, data, None) as staged:
+        try:
+            os.link(staged, path)
+        except FileExistsError:
+            raise
+        except OSError:  # FAT and many network mounts have no hard links: claim the name first
+            path.touch(exist_ok=False)
+            os.replace(staged, path)
+
+
+def update_file(path: Path, change: Callable[[bytes], bytes]) -> bool:
+    """Apply `change` to a file that others may be writing. Returns whether it differed.
+
+    The file is compared again just before the rename. A writer that had it open across the
+    rename wrote to the old file, so that is watched a moment longer and its news carried over.
+    """
+    for _ in range(_ATTEMPTS):
+        with open(os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as old:
+            status = os.fstat(old.fileno())
+            if not stat.S_ISREG(status.st_mode):
+                raise NotewatchError(f"{path.name} is not a regular file.")
+            before = old.read()
+            after = change(before)
+            if after == before:
+                return False
+            with _staged(path, after, stat.S_IMODE(status.st_mode)) as staged:
+                with suppress(PermissionError):
+                    os.chown(staged, status.st_uid, status.st_gid)
+                if path.read_bytes() != before:
+                    continue
+                os.replace(staged, path)
+            time.sleep(_STRAGGLER_SECONDS)
+            old.seek(0)
+            late = old.read()
+        if late.startswith(before):
+            with open(path, "ab") as new:
+                new.write(late[len(before) :])
+        elif late:
+            update_file(path, lambda _, late=late: change(late))  # type: ignore[misc]
+        return True
+    raise NotewatchError(f"{path.name} keeps changing. Try again when its writer is done.")
