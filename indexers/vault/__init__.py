@@ -1,0 +1,1 @@
+"""Reading a vault: which files are notes, and what each one says."""

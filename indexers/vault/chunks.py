@@ -1,0 +1,120 @@
+"""Cutting a note into passages along its headings and paragraphs."""
+
+import re
+from collections.abc import Iterator
+from urllib.parse import unquote
+from zlib import crc32
+
+from indexers.vault.body import Block
+from indexers.vault.note import Chunk, Note
+
+# About 220 tokens of English, inside the 256 of the default model. The embedder reads denser
+# text in several windows, so that chunks need not depend on the model.
+CHUNK_BYTES = 1000
+MAX_HEADING_CHARS = 200
+
+_BREAKS = [re.compile(p) for p in (r"(?<=\n)", r"(?<=[.!?] )|(?<=[。！？])", r"(?<= )")]
+_URL = re.compile(r"\b(?:https?://|www\.)\S+")
+_WORD = re.compile(r"[^\W_]{2,40}")
+
+
+def make_chunks(blocks: list[Block]) -> list[Chunk]:
+    chunks = []
+    for headings, line, section in _sections(blocks):
+        parts = [part for block in section for part in _fitting(block)]
+        for number, group in enumerate(_groups(parts)):
+            start = group[0].line if number or not line else line
+            chunks.append(Chunk(start, headings, _join(group), _target_words(group)))
+    return chunks
+
+
+def embedded_text(note: Note, chunk: Chunk) -> str:
+    """What the model reads. It holds no folder, so that a moved note keeps its vectors."""
+    trail = " > ".join(dict.fromkeys((note.title, *chunk.headings)))
+    text = "\n".join(filter(None, (trail, chunk.context, chunk.text)))
+    return _URL.sub("", text) if "//" in text or "www." in text else text
+
+
+def _sections(blocks: list[Block]) -> Iterator[tuple[tuple[str, ...], int, list[Block]]]:
+    """Each heading's trail, line and blocks. An empty heading lives on in its subheadings."""
+    trail: list[Block] = []
+    section: list[Block] = []
+    for block in [*blocks, Block("heading", 0, "")]:
+        if block.kind != "heading":
+            section.append(block)
+            continue
+        if trail and ((not section and block.level <= trail[-1].level) or _has_more(trail[-1])):
+            section.insert(0, trail[-1])
+        if section:
+            headings = tuple(heading.text[:MAX_HEADING_CHARS] for heading in trail if heading.text)
+            yield headings, trail[-1].line if trail else 0, section
+        trail = [*(heading for heading in trail if heading.level < block.level), block]
+        section = []
+
+
+def _has_more(heading: Block) -> bool:
+    """A paragraph above `---` is a heading too, and must not lose its end."""
+    return len(heading.text) > MAX_HEADING_CHARS or bool(heading.targets)
+
+
+def _size(text: str) -> int:
+    return len(text) if text.isascii() else len(text.encode())
+
+
+def _fitting(block: Block, level: int = 0) -> Iterator[Block]:
+    """Cut a long block at lines, else sentences, else words, else anywhere."""
+    if _size(block.text) <= CHUNK_BYTES:
+        yield block
+        return
+    if level < len(_BREAKS):
+        texts = _BREAKS[level].split(block.text)
+    else:
+        step = CHUNK_BYTES // 4
+        texts = [block.text[i : i + step] for i in range(0, len(block.text), step)]
+    line, targets = block.line, block.targets
+    for number, text in enumerate(filter(None, texts)):
+        # Level -1 marks a part that continues the one before it.
+        continues = -1 if number else block.level
+        yield from _fitting(Block(block.kind, line, text, targets, continues), level + 1)
+        line, targets = line + text.count("\n"), ()
+
+
+def _groups(parts: list[Block]) -> Iterator[list[Block]]:
+    """Halve until each group fits.
+
+    The cut is chosen by the words that follow it, not by a running length, so that an edit
+    seldom moves the boundaries of other chunks. Whole paragraphs are preferred.
+    """
+    ends = [0]
+    for part in parts:
+        ends.append(ends[-1] + _size(part.text) + 1)
+    ranks = [(part.level < 0, crc32(part.text[:24].encode())) for part in parts]
+    spans = [(0, len(parts))]
+    while spans:
+        start, stop = spans.pop()
+        size = ends[stop] - ends[start]
+        if size <= CHUNK_BYTES or stop - start == 1:
+            yield parts[start:stop]
+            continue
+        low, high = ends[start] + size / 4, ends[stop] - size / 4
+        cuts = range(start + 1, stop)
+        cut = min([i for i in cuts if low <= ends[i] <= high] or cuts, key=ranks.__getitem__)
+        spans += [(cut, stop), (start, cut)]
+
+
+def _join(group: list[Block]) -> str:
+    return "".join(
+        part.text if part.level < 0 else ("\n- " if part.kind == "item" else "\n") + part.text
+        for part in group
+        if part.text
+    ).strip()
+
+
+def _target_words(group: list[Block]) -> str:
+    targets = " ".join(target for part in group for target in part.targets)
+    return target_words(targets)
+
+
+def target_words(addresses: str) -> str:
+    plain = addresses.replace("%20", " ")
+    return " ".join(dict.fromkeys(_WORD.findall(unquote(plain))))

@@ -1,0 +1,91 @@
+"""Reading one block's inline markup into text, links, tags and fields."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Literal, NamedTuple
+from urllib.parse import unquote
+
+from markdown_it.token import Token
+
+from indexers.vault.syntax.parser import PARSER, SYNTAX
+
+_EXTERNAL = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:(?!\s)|//|www\.")
+_MEDIA = re.compile(r"\.(png|jpe?g|gif|webp|svg|bmp|avif|heic|mp[34]|webm|mov|ogg|wav|m4a)$", re.I)
+_SIZE = re.compile(r"(^|\|)\s*\d+(x\d+)?$")
+_BREAKING_TAG = re.compile(r"</?(br|p|div|li|t[dhr]|h\d|summary)\b", re.I)
+_HTML_ADDRESS = re.compile(r"""\bhref=["']([^"']+)""")
+
+Kind = Literal["text", "link", "embed", "url", "tag", "field", "field_end", "comment_mark"]
+
+
+class Piece(NamedTuple):
+    kind: Kind
+    value: str = ""
+    detail: str = ""  # a field's value; for a comment mark, "line" if it starts one
+
+
+def read_inline(source: str) -> tuple[Piece, ...]:
+    if not SYNTAX.search(source):
+        return (Piece("text", source),)
+    return _remembered(source) if len(source) < 300 else _parse(source)
+
+
+def _parse(source: str) -> tuple[Piece, ...]:
+    return tuple(_pieces(PARSER.inline.parse(source, PARSER, {}, [])))
+
+
+_remembered = lru_cache(maxsize=512)(_parse)  # notes made from templates repeat many lines
+
+
+def _pieces(tokens: list[Token]) -> Iterator[Piece]:
+    for token in tokens:
+        match token.type:
+            case "text" | "text_special" | "code_inline":
+                yield Piece("text", token.content)
+            case "hardbreak":
+                yield Piece("text", "\n")
+            case "comment_mark":
+                yield Piece("comment_mark", detail="line" if token.block else "")
+            case "wikilink":
+                yield Piece("embed" if token.markup else "link", token.info)
+                yield Piece("text", _wikilink_label(token))
+            case "simple_link":
+                yield from _markdown_link(token.info, token.content, embed=bool(token.markup))
+            case "image":
+                yield from _markdown_link(str(token.attrs["src"]), token.content, embed=True)
+            case "link_open":
+                yield from _markdown_link(str(token.attrs["href"]), "", embed=False)
+            case "tag":
+                yield Piece("tag", token.content)
+                yield Piece("text", "#" + token.content)
+            case "field_open":
+                yield Piece("text", "::")
+                yield Piece("field", token.info, token.content)
+            case "field_close":
+                yield Piece("field_end")
+            case "html_inline":
+                yield from _html(token.content)
+
+
+def _wikilink_label(token: Token) -> str:
+    if token.markup and _MEDIA.search(token.info.partition("#")[0]):
+        return _SIZE.sub("", token.content)
+    return token.content or token.info.partition("#^")[0].strip("#").replace("#", " > ")
+
+
+def _markdown_link(address: str, label: str, embed: bool) -> Iterator[Piece]:
+    if not _EXTERNAL.match(address):
+        yield Piece("embed" if embed else "link", unquote(address))
+    elif embed:
+        return  # a picture on the web, most often a badge
+    else:
+        yield Piece("url", address)
+    yield Piece("text", _SIZE.sub("", label) if embed else label)
+
+
+def _html(markup: str) -> Iterator[Piece]:
+    if markup[1] != "!" and (address := _HTML_ADDRESS.search(markup)):
+        yield Piece("url", address[1])
+    # Line breaks are kept, so that the text after them still knows its line.
+    yield Piece("text", "\n" * markup.count("\n") or (" " if _BREAKING_TAG.match(markup) else ""))

@@ -1,0 +1,57 @@
+"""Telling a text's language by its commonest words."""
+
+import re
+from collections import Counter
+from functools import lru_cache
+
+from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
+
+CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff"
+
+# Longer than tantivy's list, which keeps most of the filler in a spoken question.
+_ENGLISH = frozenset(
+    """a about after again all also am an and any are aren as at be because been before being
+    between both but by can could couldn d did didn do does doesn doing don during each for from
+    had has hasn have haven having he her here hers him his how i if in into is isn it its itself
+    just ll m me might more most much must my myself no nor not now of on once only or other our
+    ours out own please re s same she should shouldn so some such t than that the their theirs
+    them then there these they this those through to too until us ve very was wasn we were weren
+    what when where which while who whom whose why will with won would wouldn you your
+    yours""".split()  # noqa: SIM905
+)
+_STOP_FILTERS = {
+    language: TextAnalyzerBuilder(Tokenizer.raw()).filter(Filter.stopword(language)).build()
+    for language in (
+        *("portuguese", "spanish", "french", "german", "italian", "dutch"),
+        *("swedish", "danish", "norwegian", "finnish", "hungarian", "russian"),
+    )
+}
+LANGUAGES = ("english", *_STOP_FILTERS, "cjk", "other")
+
+_WORD = re.compile(r"(?<![\w./-])[^\W\d_]+(?![\w/-])")
+_CJK_CHARACTER = re.compile(f"[{CJK}]")
+_NOT_LATIN = re.compile(r"[^\W\d_a-z\u00c0-\u024f\u1e00-\u1eff]")
+
+
+@lru_cache(maxsize=20_000)
+def stop_languages(word: str) -> tuple[str, ...]:
+    """The languages in which this lower-case word says nothing about a subject."""
+    others = (name for name, stop in _STOP_FILTERS.items() if not stop.analyze(word))
+    return ("english", *others) if word in _ENGLISH else tuple(others)
+
+
+def detect_language(text: str) -> str:
+    """One of `LANGUAGES`, or empty if the text does not tell."""
+    text = text.lower()
+    words = _WORD.findall(text)
+    if not text.isascii() and len(_CJK_CHARACTER.findall(text)) > len(words) / 2:
+        return "cjk"
+    # Words count once, so that a name that is repeated is not mistaken for grammar.
+    short = {word for word in words if len(word) < 7}
+    votes = Counter(language for word in short for language in stop_languages(word))
+    best = max(LANGUAGES, key=votes.__getitem__)
+    if votes[best] >= 2 and (best == "english" or votes[best] >= votes["english"] + 2):
+        return best
+    if not text.isascii() and len(_NOT_LATIN.findall(text)) > 2 * len(words):
+        return "other"
+    return ""

@@ -1,0 +1,93 @@
+"""Reading notes from disk: a few in this process, a whole vault on several cores."""
+
+import os
+import time
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from indexers.errors import NotewatchError
+from indexers.vault.note import Note, Stamp, digest
+from indexers.vault.parse import NotANote, parse_note
+from indexers.vault.text import read_bytes
+from indexers.worker import Worker, serve
+
+CORES = min(
+    4, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+)
+_SHARE = 8  # files handed to a worker at a time
+
+
+class Job(Struct, array_like=True):
+    path: str
+    stamp: Stamp
+    known_digest: int | None
+
+
+class Reading(Struct):
+    """What came of one file. With no field set but the stamp, its content is as known."""
+
+    path: str
+    stamp: Stamp
+    note: Note | None = None
+    left_out: NotANote | None = None
+    refused: str = ""  # it cannot be indexed as it is
+    unreadable: str = ""  # it could not be read this time
+    gone: bool = False
+
+
+def read_note(root: Path, job: Job) -> Reading:
+    reading = Reading(job.path, _trustworthy(job.stamp))
+    try:
+        data = read_bytes(root / job.path)
+        if digest(data) != job.known_digest:
+            parsed = parse_note(job.path, reading.stamp, data)
+            if isinstance(parsed, Note):
+                reading.note = parsed
+            else:
+                reading.left_out = parsed
+    except (FileNotFoundError, NotADirectoryError):
+        reading.gone = True
+    except OSError as error:
+        reading.unreadable = f"Cannot be read: {error.strerror}."
+    except NotewatchError as error:
+        reading.refused = str(error)
+    except Exception as error:  # one bad file never stops the rest
+        reading.refused = f"Cannot be parsed ({type(error).__name__}). Please report this."
+    return reading
+
+
+def _trustworthy(stamp: Stamp) -> Stamp:
+    """A second write in the same clock tick would look the same, so such a stamp is spoilt."""
+    tick_ns = 20_000_000 if stamp.changed_ns % 10**9 else 2 * 10**9
+    return (
+        replace(stamp, changed_ns=0) if abs(time.time_ns() - stamp.changed_ns) < tick_ns else stamp
+    )
+
+
+class ReadingPool:
+    def __init__(self, root: Path) -> None:
+        self._workers = [Worker(__spec__.name, str(root)) for _ in range(CORES)]
+        self._threads = ThreadPoolExecutor(CORES, "reader")
+
+    def read(self, jobs: Sequence[Job]) -> list[Reading]:
+        shares = iter([jobs[i : i + _SHARE] for i in range(0, len(jobs), _SHARE)])
+
+        def work(worker: Worker) -> list[Reading]:
+            return [reading for share in shares for reading in worker.call(share, list[Reading])]
+
+        return [reading for part in self._threads.map(work, self._workers) for reading in part]
+
+    def close(self) -> None:
+        self._threads.shutdown()
+        for worker in self._workers:
+            worker.close()
+
+
+if __name__ == "__main__":
+    import sys
+
+    serve(list[Job], lambda jobs: [read_note(Path(sys.argv[1]), job) for job in jobs])

@@ -1,0 +1,1 @@
+"""Obsidian's syntax as markdown-it inline rules, one kind a file."""

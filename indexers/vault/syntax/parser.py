@@ -1,0 +1,54 @@
+"""The markdown-it parser, set up for Obsidian."""
+
+import re
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
+
+from indexers.vault.syntax.comments import comment_mark
+from indexers.vault.syntax.fields import inline_field
+from indexers.vault.syntax.markdown_links import simple_link
+from indexers.vault.syntax.markers import marker
+from indexers.vault.syntax.tags import tag
+from indexers.vault.syntax.wikilinks import wikilink
+
+# Where some inline rule could start. Text without a match needs no inline pass.
+SYNTAX = re.compile(r"[\\`*_\[\]<&#^]|!\[|%%|==|::|~~")
+
+
+def _text(state: StateInline, silent: bool) -> bool:
+    match = SYNTAX.search(state.src, state.pos, state.posMax)
+    end = match.start() if match else state.posMax
+    if end == state.pos:
+        return False
+    if not silent:
+        state.append_pending(state.src[state.pos : end])
+    state.pos = end
+    return True
+
+
+class _Parser(MarkdownIt):
+    """Nothing is rendered as HTML, so addresses are kept as written."""
+
+    def normalizeLink(self, url: str) -> str:
+        return url
+
+    def normalizeLinkText(self, link: str) -> str:
+        return link
+
+    def validateLink(self, url: str) -> bool:
+        return True
+
+
+def _build() -> MarkdownIt:
+    # Tables stay paragraphs: the table rule drops the cells that a ragged row has too many.
+    # Without link definitions, footnotes keep their text and each block can be read alone.
+    parser = _Parser("commonmark", {"maxNesting": 100})
+    parser.enable("strikethrough").disable(["reference", "newline"])
+    parser.inline.ruler.at("text", _text)
+    for rule in (comment_mark, wikilink, simple_link, marker, tag, inline_field):
+        parser.inline.ruler.before("escape", rule.__name__, rule)
+    return parser
+
+
+PARSER = _build()

@@ -1,0 +1,31 @@
+"""Turning a file in the vault into text."""
+
+import os
+import stat
+from pathlib import Path
+
+from bs4 import UnicodeDammit
+
+from indexers.errors import NotewatchError
+
+MAX_NOTE_BYTES = 20_000_000
+
+
+def read_bytes(path: Path) -> bytes:
+    # Non-blocking, in case a FIFO took the file's place since the scan.
+    with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb") as file:
+        status = os.fstat(file.fileno())
+        if not stat.S_ISREG(status.st_mode):
+            raise NotewatchError("Not a regular file.")
+        if status.st_size > MAX_NOTE_BYTES:
+            raise NotewatchError(f"Larger than {MAX_NOTE_BYTES // 10**6} MB. Split or exclude it.")
+        return file.read()
+
+
+def sniff(data: bytes) -> UnicodeDammit:
+    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
+
+
+def decode(data: bytes) -> str:
+    """The text, with every line ending as `\\n`."""
+    return (sniff(data).unicode_markup or "").replace("\r\n", "\n").replace("\r", "\n")
