@@ -1,0 +1,1 @@
+"""The models that notewatch runs or calls."""

@@ -1,0 +1,1 @@
+"""Search, answered from views in memory."""

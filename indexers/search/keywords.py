@@ -1,0 +1,143 @@
+"""The keyword view: BM25 over chunks and over whole notes, in tantivy's memory."""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import tantivy
+from numpy.typing import NDArray
+from tantivy import Document, Occur, Searcher
+
+from indexers.search.layout import Placed
+from indexers.search.query import Query, Spellings
+from indexers.search.terms import terms
+
+_WRITER_BYTES = 15_000_000  # the least that tantivy takes
+_TARGET_WEIGHT = 0.15
+
+
+class Hits(NamedTuple):
+    ids: NDArray[np.intp]
+    scores: NDArray[np.float32]
+
+
+def _schema() -> tantivy.Schema:
+    builder = tantivy.SchemaBuilder()
+    builder.add_integer_field("id", fast=True)
+    builder.add_integer_field("slot", indexed=True)
+    builder.add_text_field("text", tokenizer_name="whitespace")
+    builder.add_text_field("names", tokenizer_name="whitespace", index_option="freq")
+    builder.add_text_field("targets", tokenizer_name="whitespace", index_option="freq")
+    return builder.build()
+
+
+_SCHEMA = _schema()
+
+
+class _Index:
+    def __init__(self) -> None:
+        self._index = tantivy.Index(_SCHEMA)
+        self._index.config_reader("manual")
+        self._writer = self._index.writer(_WRITER_BYTES, 1)
+
+    def add(self, id: int, slot: int, **fields: str) -> None:
+        document = Document()
+        document.add_integer("id", id)
+        document.add_integer("slot", slot)
+        for name, text in fields.items():
+            if text:
+                document.add_text(name, text)
+        self._writer.add_document(document)
+
+    def commit(self, removed: Iterable[int]) -> Searcher:
+        for slot in removed:
+            self._writer.delete_documents_by_term("slot", slot)
+        self._writer.commit()
+        self._index.reload()
+        return self._index.searcher()
+
+
+class KeywordWriter:
+    def __init__(self) -> None:
+        self._chunks, self._notes = _Index(), _Index()
+
+    def write(self, placed: Sequence[Placed], removed: Sequence[int]) -> "Keywords":
+        """The state after these changes. Earlier states stay as they are for their readers."""
+        for slot, first_row, note, _ in placed:
+            language = note.language
+            title = terms(note.title, language)
+            names = terms(" ".join({note.title, note.name, note.stem, *note.aliases}), language)
+            whole = [names]
+            trail: tuple[str, ...] = ()
+            headings = ""
+            for row, chunk in enumerate(note.chunks, first_row):
+                if chunk.headings != trail:
+                    trail, headings = chunk.headings, terms(" ".join(chunk.headings), language)
+                    whole.append(headings)
+                text = terms(f"{chunk.context}\n{chunk.text}", language)
+                targets = terms(chunk.targets, language)
+                self._chunks.add(row, slot, text=f"{title} {headings} {text}", targets=targets)
+                whole.append(text)
+            self._notes.add(slot, slot, text=" ".join(whole), names=names)
+        return Keywords(self._chunks.commit(removed), self._notes.commit(removed))
+
+
+class Keywords:
+    def __init__(self, chunks: Searcher, notes: Searcher) -> None:
+        self._chunks, self._notes = chunks, notes
+
+    def rarity(self, spellings: Spellings) -> float:
+        """BM25's weight for a word."""
+        found = self.notes_with(spellings)
+        return math.log(1 + (max(0, self._notes.num_docs - found) + 0.5) / (found + 0.5))
+
+    def notes_with(self, spellings: Spellings) -> int:
+        return max(self._notes.doc_freq("text", term) for (term,) in spellings)
+
+    def with_phrases(self, phrases: list[Spellings]) -> NDArray[np.intp]:
+        wanted = tantivy.Query.boolean_query([(Occur.Must, _match("text", p)) for p in phrases])
+        return _search(self._notes, wanted, self._notes.num_docs).ids
+
+    def chunks(self, query: Query, limit: int, slots: Sequence[int] | None = None) -> Hits:
+        clauses = [*_clauses(query), *_words(query, "targets", _TARGET_WEIGHT)]
+        return _search(self._chunks, _any(clauses, slots), limit)
+
+    def notes(self, query: Query, limit: int, slots: Sequence[int] | None = None) -> Hits:
+        return _search(self._notes, _any(_clauses(query), slots), limit)
+
+    def names(self, query: Query, limit: int, slots: Sequence[int] | None = None) -> Hits:
+        return _search(self._notes, _any(_words(query, "names", 1), slots), limit)
+
+
+def _match(field: str, spellings: Spellings) -> tantivy.Query:
+    options = [
+        tantivy.Query.term_query(_SCHEMA, field, parts[0], "freq")
+        if len(parts) == 1
+        else tantivy.Query.phrase_query(_SCHEMA, field, list(parts))
+        for parts in spellings
+    ]
+    return options[0] if len(options) == 1 else tantivy.Query.disjunction_max_query(options)
+
+
+def _words(query: Query, field: str, weight: float) -> list[tantivy.Query]:
+    return [tantivy.Query.boost_query(_match(field, word), weight) for word in query.words.values()]
+
+
+def _clauses(query: Query) -> list[tantivy.Query]:
+    together = [_match("text", parts) for parts in (*query.phrases, *query.compounds)]
+    return [*_words(query, "text", 1), *together]
+
+
+def _any(clauses: list[tantivy.Query], slots: Sequence[int] | None) -> tantivy.Query:
+    query = tantivy.Query.boolean_query([(Occur.Should, clause) for clause in clauses])
+    if slots is None:
+        return query
+    among = tantivy.Query.term_set_query(_SCHEMA, "slot", slots)
+    return query.and_must_match(tantivy.Query.const_score_query(among, 0))
+
+
+def _search(searcher: Searcher, query: tantivy.Query, limit: int) -> Hits:
+    hits = searcher.search(query, max(1, limit), count=False).hits
+    ids = searcher.fast_field_values("id", [address for _, address in hits])
+    return Hits(np.array(ids, np.intp), np.array([score for score, _ in hits], np.float32))

@@ -1,0 +1,77 @@
+"""The numbering that all search views share.
+
+Each note has a slot, and its chunks have consecutive rows. Both only grow: an edited note gets
+new ones, and its old ones lie dead until the views are rebuilt.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from indexers.search.column import Column
+from indexers.vault.chunks import embedded_text
+from indexers.vault.note import Note, digest
+
+
+class Placed(NamedTuple):
+    slot: int
+    row: int  # of its first chunk
+    note: Note
+    keys: list[int]  # each chunk's vector is kept under the hash of the text embedded
+
+
+class Layout:
+    def __init__(self) -> None:
+        self.notes: list[Note | None] = []
+        self.slots: dict[str, int] = {}
+        self.languages: Counter[str] = Counter()
+        self.alive = Column(np.bool_)  # by slot
+        self.first_rows = Column(np.intp)  # by slot
+        self.owners = Column(np.int32)  # by row
+        self.keys = Column(np.int64)  # by row
+        self.live_rows = 0
+
+    def place(self, notes: Iterable[Note]) -> list[Placed]:
+        """Where `add` will put these notes."""
+        placed, row = [], len(self.keys)
+        for slot, note in enumerate(notes, len(self.notes)):
+            keys = [digest(embedded_text(note, chunk).encode()) for chunk in note.chunks]
+            placed.append(Placed(slot, row, note, keys))
+            row += len(keys)
+        return placed
+
+    def add(self, placed: Sequence[Placed]) -> None:
+        self.notes += [entry.note for entry in placed]
+        self.slots.update((entry.note.path, entry.slot) for entry in placed)
+        self.languages.update(entry.note.language for entry in placed)
+        self.alive.extend([True] * len(placed))
+        self.first_rows.extend([entry.row for entry in placed])
+        self.owners.extend([entry.slot for entry in placed for _ in entry.keys])
+        self.keys.extend([key for entry in placed for key in entry.keys])
+        self.live_rows += sum(len(entry.keys) for entry in placed)
+
+    def remove(self, slot: int) -> None:
+        note = self.note(slot)
+        del self.slots[note.path]
+        self.languages -= Counter([note.language])
+        self.notes[slot] = None
+        self.alive.values[slot] = False
+        self.live_rows -= len(note.chunks)
+
+    def note(self, slot: int) -> Note:
+        note = self.notes[slot]
+        assert note is not None
+        return note
+
+    def rows(self, slot: int) -> slice:
+        first = int(self.first_rows.values[slot])
+        return slice(first, first + len(self.note(slot).chunks))
+
+    def placed(self) -> list[Placed]:
+        spans = ((slot, self.rows(slot)) for slot in self.slots.values())
+        return [Placed(s, r.start, self.note(s), self.keys.values[r].tolist()) for s, r in spans]
+
+    def live_keys(self) -> set[int]:
+        return set(self.keys.values[self.alive.values[self.owners.values]].tolist())

@@ -1,0 +1,130 @@
+"""The vector view: one model's vectors as a matrix of bytes, and the chunks that it still owes."""
+
+from collections import deque
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import simsimd
+
+from indexers.models.embedder import Embedder, Vector
+from indexers.search.column import Column
+from indexers.search.layout import Layout, Placed
+from indexers.vault.chunks import embedded_text
+
+
+class Owed(NamedTuple):
+    slot: int
+    row: int
+
+
+def quantise(vector: Vector) -> bytes:
+    scale = 127 / (float(np.abs(vector).max()) or 1)
+    return np.rint(vector * scale).astype(np.int8).tobytes()
+
+
+class Vectors:
+    def __init__(self, model: Embedder, layout: Layout, known: Mapping[int, bytes]) -> None:
+        self.model = model
+        self.missing: dict[int, int] = {}  # by slot, how many vectors a note lacks
+        self._layout = layout
+        # A vector outlives its chunk until the next rebuild: a moved note finds it again.
+        self._places = {key: place for place, key in enumerate(known)}
+        self._matrix = Column(np.int8, model.dimensions)
+        self._matrix.extend(
+            np.frombuffer(b"".join(known.values()), np.int8).reshape(-1, model.dimensions)
+        )
+        self._scales = Column(np.float32)  # one over a vector's length; 0 while it is owed
+        self._scales.extend(_scales(self._matrix.values))
+        self._place_of_row = Column(np.intp)
+        self._note_scales = Column(np.float32)  # one over the length of a note's summed vectors
+        self._urgent: deque[Owed] = deque()
+        self._owed: deque[Owed] = deque()
+        self.add(layout.placed(), urgent=False)
+
+    def add(self, placed: Sequence[Placed], urgent: bool) -> None:
+        """Call after the layout has these notes."""
+        self._place_of_row.grow(len(self._layout.keys) - len(self._place_of_row))
+        self._note_scales.grow(len(self._layout.notes) - len(self._note_scales))
+        for slot, first_row, _, keys in placed:
+            places = [self._places.setdefault(key, len(self._places)) for key in keys]
+            self._matrix.grow(len(self._places) - len(self._matrix))
+            self._scales.grow(len(self._places) - len(self._scales))
+            self._place_of_row.values[first_row : first_row + len(keys)] = places
+            scales = self._scales.values
+            owed = [Owed(slot, row) for row, p in enumerate(places, first_row) if not scales[p]]
+            if not owed:
+                self._measure(slot)
+                continue
+            self.missing[slot] = len(owed)
+            # A long note waits its turn, so that it cannot hold up the edits before it.
+            (self._urgent if urgent and len(owed) < 100 else self._owed).extend(owed)
+
+    def remove(self, slot: int) -> None:
+        self.missing.pop(slot, None)
+
+    def take(self, only_urgent: bool) -> dict[Owed, str]:
+        """The next batch of texts to embed."""
+        batch: dict[Owed, str] = {}
+        while len(batch) < self.model.batch_size:
+            queue = self._urgent if self._urgent or only_urgent else self._owed
+            if not queue:
+                break
+            slot, row = owed = queue.popleft()
+            if slot not in self.missing:
+                continue
+            if self._scales.values[self._place_of_row.values[row]]:  # another chunk had this text
+                self._settle(slot)
+                continue
+            note = self._layout.note(slot)
+            batch[owed] = embedded_text(note, note.chunks[row - self._layout.rows(slot).start])
+        return batch
+
+    def give_back(self, batch: Iterable[Owed]) -> None:
+        self._owed.extend(batch)
+
+    def put(self, owed: Owed, vector: bytes) -> None:
+        place = self._place_of_row.values[owed.row]
+        self._matrix.values[place] = np.frombuffer(vector, np.int8)
+        self._scales.values[place] = _scales(self._matrix.values[place : place + 1])[0]
+        if owed.slot in self.missing:
+            self._settle(owed.slot)
+
+    def keys(self) -> set[int]:
+        ready = self._scales.values.tolist()
+        return {key for key, place in self._places.items() if ready[place]}
+
+    def export(self, keys: Iterable[int]) -> dict[int, bytes]:
+        return {key: self._matrix.values[self._places[key]].tobytes() for key in keys}
+
+    def similarities(self, vector: Vector) -> tuple[Vector, Vector]:
+        """Cosines with each row's chunk and with each slot's whole note."""
+        query = np.frombuffer(quantise(vector), np.int8).reshape(1, -1)
+        products = np.asarray(simsimd.cdist(query, self._matrix.values, "dot", out_dtype="float32"))
+        chunks = (products.reshape(-1) * self._scales.values)[self._place_of_row.values]
+        chunks *= _scales(query)[0]
+        sums = np.bincount(self._layout.owners.values, chunks, len(self._note_scales))
+        return chunks, (sums * self._note_scales.values).astype(np.float32)
+
+    def note_vector(self, slot: int) -> Vector:
+        places = self._place_of_row.values[self._layout.rows(slot)]
+        total: Vector = (self._matrix.values[places] * self._scales.values[places, None]).sum(
+            axis=0
+        )
+        return total
+
+    def _settle(self, slot: int) -> None:
+        self.missing[slot] -= 1
+        if not self.missing[slot]:
+            del self.missing[slot]
+            self._measure(slot)
+
+    def _measure(self, slot: int) -> None:
+        total = self.note_vector(slot)
+        self._note_scales.values[slot] = 1 / (float(total @ total) ** 0.5 or 1)
+
+
+def _scales(matrix: np.typing.NDArray[np.int8]) -> Vector:
+    squares = np.einsum("ij,ij->i", matrix, matrix, dtype=np.int32)
+    scales: Vector = (1 / np.sqrt(np.maximum(squares, 1))).astype(np.float32)
+    return scales

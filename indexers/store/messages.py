@@ -1,0 +1,43 @@
+"""What the store asks of its worker."""
+
+from msgspec import Struct
+
+from indexers.vault.note import digest
+
+
+def vector_id(model: str, key: int) -> int:
+    return digest(model.encode()) ^ key
+
+
+class NoteRow(Struct, array_like=True):
+    id: int
+    path: str
+    parser: int
+    note: str  # JSON
+
+
+class VectorRows(Struct, array_like=True):
+    model: str
+    keys: list[int]
+    vectors: list[bytes]
+
+
+class Contents(Struct):
+    notes: list[NoteRow] = []
+    vectors: list[VectorRows] = []
+    compact: bool = True
+
+
+class Read(Struct, tag=True):
+    """Answered by the next part of the contents; by None after the last."""
+
+
+class Write(Struct, tag=True):
+    notes: list[NoteRow] = []
+    dropped_notes: list[int] = []
+    vectors: VectorRows | None = None
+    dropped_vectors: list[int] = []
+
+
+class Compact(Struct, tag=True):
+    """Rewrite files that hold deleted rows, and remove all old versions."""

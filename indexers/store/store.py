@@ -1,0 +1,152 @@
+"""Loading the index, and saving what it has gained and lost since."""
+
+import shutil
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from pathlib import Path
+from typing import TypeVar
+
+from msgspec import MsgspecError, json
+
+from indexers.errors import NotewatchError
+from indexers.index import Index
+from indexers.store.messages import Compact, Contents, NoteRow, Read, VectorRows, Write, vector_id
+from indexers.vault.note import PARSER_VERSION, Note, path_id
+from indexers.worker import Worker, WorkerError
+
+T = TypeVar("T")
+
+_NOTE = json.Decoder(Note)
+_NOTES_A_WRITE = 2000
+_VECTORS_A_WRITE = 10_000
+_WRITES_BEFORE_COMPACTING = 40
+
+
+def _batches(items: Sequence[T], size: int) -> Iterator[Sequence[T]]:
+    return (items[start : start + size] for start in range(0, len(items), size))
+
+
+class Store:
+    """Its user holds the writer's lock. Workers inherit it, so one may finish after a kill."""
+
+    def __init__(self, folder: Path, lock_descriptor: int) -> None:
+        self.folder = folder
+        self.damaged_folder = folder.with_name(folder.name + ".damaged")
+        self.damage = ""  # why the index was set aside at this start
+        self.loose_writes = 0  # since the last compaction
+        # By model, vectors loaded for a model that is not in use yet.
+        self.unclaimed: dict[str, dict[int, bytes]] = defaultdict(dict)
+        self._lock_descriptor = lock_descriptor
+        self._notes: dict[str, Note] = {}
+        self._keys: dict[str, set[int]] = defaultdict(set)
+        self._outdated: list[int] = []  # rows of another parser's
+        self._owes_purge = False
+
+    def load(self) -> list[Note]:
+        """All of it can be made again from the vault, so a damaged index is only set aside."""
+        try:
+            if self.folder.exists():
+                self._read()
+        except (WorkerError, MsgspecError) as error:
+            shutil.rmtree(self.damaged_folder, ignore_errors=True)
+            self.folder.rename(self.damaged_folder)
+            self.damage = type(error).__name__
+            for loaded in (self._notes, self._keys, self.unclaimed, self._outdated):
+                loaded.clear()
+            self._owes_purge = False
+        return list(self._notes.values())
+
+    def _read(self) -> None:
+        with self._worker() as worker:
+            while part := worker.call(Read(), Contents | None):  # type: ignore[arg-type]
+                # Old versions may be what a killed purge left behind.
+                self._owes_purge |= not part.compact
+                for row in part.notes:
+                    if row.parser == PARSER_VERSION:
+                        self._notes[row.path] = _NOTE.decode(row.note)
+                    else:
+                        self._outdated.append(row.id)
+                for rows in part.vectors:
+                    self._keys[rows.model].update(rows.keys)
+                    self.unclaimed[rows.model].update(zip(rows.keys, rows.vectors, strict=True))
+
+    def unsaved(self, notes: dict[str, Note]) -> list[Note]:
+        return [note for path, note in notes.items() if self._notes.get(path) is not note]
+
+    def owes_purge(self, notes: dict[str, Note]) -> bool:
+        """Whether the files hold the text of a note that has gone, and not merely moved."""
+        gone = {note.digest for path, note in self._notes.items() if path not in notes}
+        return self._owes_purge or bool(gone and gone - {note.digest for note in notes.values()})
+
+    def orphans(self, index: Index) -> dict[str, set[int]]:
+        """By model, the stored vectors that no chunk needs."""
+        with index.lock:
+            live = index.search.layout.live_keys()
+            in_use = [vectors.model.fingerprint for vectors in index.search.vectors]
+            # While any are still to be made, another model's may be needed again.
+            settled = len(in_use) == 1 and not index.search.vectors[0].missing
+        return {
+            model: set(keys) if settled and model not in in_use else keys - live
+            for model, keys in list(self._keys.items())
+        }
+
+    def save(self, index: Index, compact: bool = False) -> None:
+        with index.lock:
+            notes = dict(index.notes)
+            live = index.search.layout.live_keys()
+            fresh = {
+                v.model.fingerprint: v.export((v.keys() & live) - self._keys[v.model.fingerprint])
+                for v in index.search.vectors
+            }
+            orphans = self.orphans(index)
+        purging = self._owes_purge = self.owes_purge(notes) or bool(self._outdated)
+        writes = self._writes(notes, fresh, orphans)
+        first = next(writes, None)
+        if not (first or self._owes_purge or (compact and self.loose_writes)):
+            return
+        try:
+            with self._worker() as worker:
+                for write in chain([first] if first else [], writes):
+                    self.loose_writes += 1
+                    worker.call(write, type(None))
+                if compact or self._owes_purge or self.loose_writes > _WRITES_BEFORE_COMPACTING:
+                    worker.call(Compact(), type(None))
+                    self.loose_writes = 0
+        except WorkerError as error:
+            raise NotewatchError(f"The index cannot be saved: {error}") from error
+        if purging:  # a damaged index cannot be purged in part
+            shutil.rmtree(self.damaged_folder, ignore_errors=True)
+        self._notes, self._outdated, self._owes_purge = notes, [], False
+        for model, vectors in fresh.items():
+            self._keys[model].update(vectors)
+        for model, keys in orphans.items():
+            self._keys[model] -= keys
+            if not self._keys[model]:
+                self.unclaimed.pop(model, None)
+
+    def _writes(
+        self,
+        notes: dict[str, Note],
+        fresh: dict[str, dict[int, bytes]],
+        orphans: dict[str, set[int]],
+    ) -> Iterator[Write]:
+        dropped = [*self._outdated, *(path_id(path) for path in self._notes.keys() - notes.keys())]
+        for ids in _batches(dropped, _VECTORS_A_WRITE):
+            yield Write(dropped_notes=list(ids))
+        unused = [vector_id(model, key) for model, keys in orphans.items() for key in keys]
+        for ids in _batches(unused, _VECTORS_A_WRITE):
+            yield Write(dropped_vectors=list(ids))
+        for model, vectors in fresh.items():
+            for keys in _batches(list(vectors), _VECTORS_A_WRITE):
+                yield Write(vectors=VectorRows(model, list(keys), [vectors[key] for key in keys]))
+        for batch in _batches(self.unsaved(notes), _NOTES_A_WRITE):
+            yield Write(
+                [
+                    NoteRow(path_id(n.path), n.path, PARSER_VERSION, json.encode(n).decode())
+                    for n in batch
+                ]
+            )
+
+    def _worker(self) -> Worker:
+        return Worker("indexers.store.tables", str(self.folder), keep_open=[self._lock_descriptor])
