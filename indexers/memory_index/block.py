@@ -1,0 +1,37 @@
+"""The marked block in a file that is otherwise the user's."""
+
+import re
+
+from indexers.errors import NotewatchError
+
+START = "<!-- notewatch:start (rewritten automatically; add your own lines outside this block) -->"
+END = "<!-- notewatch:end -->"
+
+_START = re.compile(rb"(?:^|(?<=\xef\xbb\xbf))<!-- notewatch:start\b[^\r\n]*?-->", re.MULTILINE)
+_END = re.compile(rb"^<!-- notewatch:end -->", re.MULTILINE)
+
+
+def split(data: bytes) -> tuple[bytes, bytes] | None:
+    """What is before and after the block, or None if there is no block."""
+    if b"\0" in data:
+        raise NotewatchError("It is not UTF-8 text, so it is left alone. Save it as UTF-8.")
+    starts, ends = list(_START.finditer(data)), list(_END.finditer(data))
+    if not starts and not ends:
+        return None
+    if len(starts) != 1 or len(ends) != 1 or ends[0].start() < starts[0].start():
+        raise NotewatchError(
+            "Its notewatch:start and notewatch:end lines do not pair up, so it is left alone. "
+            "Keep one pair, or none."
+        )
+    return data[: starts[0].start()], data[ends[0].end() :]
+
+
+def outside(data: bytes) -> bytes:
+    return b"".join(split(data) or (data,))
+
+
+def with_block(data: bytes, lines: list[str]) -> bytes:
+    newline = b"\r\n" if b"\r\n" in data else b"\n"
+    gap = b"" if not data else newline if data.endswith(b"\n") else newline * 2
+    before, after = split(data) or (data + gap, newline)
+    return before + newline.join(line.encode() for line in (START, *lines, END)) + after

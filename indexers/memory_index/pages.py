@@ -1,0 +1,51 @@
+"""Index pages, which list every note of a vault too large for `MEMORY.md`."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from zlib import crc32
+
+from indexers.memory_index.markup import code, escape, link
+
+PAGE_CHARS = 80_000  # about what Claude Code reads in one go
+MAX_LINKED_PAGES = 16
+
+
+@dataclass
+class Page:
+    path: str
+    label: str
+    lines: list[str]
+
+
+def make_pages(paths: list[str], place: Callable[[str], str]) -> tuple[list[Page], list[Page]]:
+    """All the pages, and those that `MEMORY.md` links to. `place` finds a free path for a name."""
+    pages = []
+    for number, run in enumerate(_runs(sorted(paths)), 1):
+        label = f"{_short(run[0])} to {_short(run[-1])}"
+        # Paths, not links: otherwise no note would ever be an orphan in Obsidian.
+        lines = [f"# {escape(label, 200)}", *(f"- {code(path)}" for path in run)]
+        pages.append(Page(place(f"Notes {number}"), label, lines))
+    if len(pages) <= MAX_LINKED_PAGES:
+        return pages, pages
+    lines = [page_line(page, page.path.rpartition("/")[2]) for page in pages]
+    contents = Page(place("Contents"), f"{len(pages)} pages", lines)
+    return [*pages, contents], [contents]
+
+
+def page_line(page: Page, address: str) -> str:
+    return f"- {link(page.path.rpartition('/')[2][:-3], address)} — {escape(page.label, 140)}"
+
+
+def _short(path: str) -> str:
+    return path[:-3] if len(path) <= 68 else f"{path[:28]}…{path[-39:-3]}"
+
+
+def _runs(paths: list[str]) -> Iterator[list[str]]:
+    """Cut by a hash of the names, so that a new note seldom changes more than its own page."""
+    if len(paths) < 4 or sum(map(len, paths)) + 5 * len(paths) <= PAGE_CHARS:
+        yield paths
+        return
+    middle = range(len(paths) // 3, 2 * len(paths) // 3 + 1)
+    cut = min(middle, key=lambda i: crc32(paths[i].encode()))
+    yield from _runs(paths[:cut])
+    yield from _runs(paths[cut:])

@@ -1,0 +1,106 @@
+"""Keeping `MEMORY.md` and its pages on disk."""
+
+import os
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from indexers.errors import NotewatchError
+from indexers.files import create_file, update_file
+from indexers.index import Index
+from indexers.memory_index import block
+from indexers.memory_index.render import Rendering, render
+from indexers.vault.body import read_body
+from indexers.vault.note import fold, stem, within_any
+from indexers.vault.parse import INDEX_PAGE_MARK
+from indexers.vault.scan import MEMORY_FILE
+from indexers.vault.text import decode, read_bytes
+
+_NEW_PAGE = f"{INDEX_PAGE_MARK}\n".encode()
+
+
+class MemoryWriter:
+    def __init__(self, root: Path, index: Index, folder: str, hidden: list[str]) -> None:
+        self._root, self._index = root, index
+        self._folder, self._hidden = folder, hidden
+        self._cached: tuple[object, Rendering] | None = None
+        self._written: Rendering | None = None
+
+    def write(self, old_pages: list[str], repair: bool) -> None:
+        """Bring the files up to date.
+
+        Unless asked to `repair`, it writes only when it has something new to say. So two
+        machines that disagree about the block do not answer each other for ever.
+        """
+        path = self._root / MEMORY_FILE
+        if path.is_symlink():
+            raise NotewatchError("It is a symbolic link, so it is left alone.")
+        data = read_bytes(path) if path.exists() else b""
+        if not self._index.notes and not block.split(data):
+            return  # nothing to list, and the folder may be a bare mount point
+        rendering = self._render(data)
+        if rendering == self._written and block.split(data) and not repair:
+            return
+        for page in rendering.pages:
+            (self._root / page.path).parent.mkdir(parents=True, exist_ok=True)
+            _put(self._root / page.path, _NEW_PAGE, partial(block.with_block, lines=page.lines))
+        _put(path, b"", lambda data: block.with_block(data, self._render(data).lines))
+        wanted = {page.path for page in rendering.pages}
+        ours = [page.path for page in self._written.pages] if self._written else []
+        for stale in {*old_pages, *ours} - wanted:
+            self._remove_page(self._root / stale)
+        self._written = rendering
+
+    def _render(self, data: bytes) -> Rendering:
+        own_text = decode(block.outside(data)).strip()
+        with self._index.lock:
+            state = (self._index.version, own_text)
+            if self._cached and self._cached[0] == state:
+                return self._cached[1]
+            notes = list(self._index.notes.values())
+        if self._hidden:
+            notes = [note for note in notes if not within_any(note.path, self._hidden)]
+        named = {fold(stem(link.target)) for link in read_body(own_text).links}
+        listed = {note.path for note in notes if fold(note.stem) in named}
+        counts = Counter(t for note in notes for t in {fold(stem(k.target)) for k in note.links})
+        incoming = {note.path: counts[fold(note.stem)] for note in notes}
+        self._cached = (state, render(notes, own_text, listed, incoming, self._place))
+        return self._cached[1]
+
+    def _place(self, name: str) -> str:
+        """A path for a page that is not one of the user's files."""
+        folder = self._root / self._folder
+        if os.path.realpath(folder) != str(folder) or folder.is_file():
+            raise NotewatchError(f"{self._folder} is not a plain folder. Set memory_index.folder.")
+        while os.path.lexists(path := folder / f"{name}.md") and not _is_page(path):
+            name += " (notewatch)"
+        return f"{self._folder}/{name}.md"
+
+    def _remove_page(self, path: Path) -> None:
+        if not _is_page(path):
+            return
+        if block.outside(read_bytes(path)).strip() != _NEW_PAGE.strip():  # the user wrote in it
+            update_file(path, partial(block.with_block, lines=[]))
+            return
+        path.unlink()
+        if path.parent == self._root / self._folder:
+            with suppress(OSError):
+                path.parent.rmdir()
+
+
+def _is_page(path: Path) -> bool:
+    return (
+        not path.is_symlink()
+        and path.is_file()
+        and decode(read_bytes(path)).startswith(INDEX_PAGE_MARK)
+    )
+
+
+def _put(path: Path, initial: bytes, change: Callable[[bytes], bytes]) -> None:
+    if not path.exists():
+        with suppress(FileExistsError):
+            return create_file(path, change(initial))
+    update_file(path, change)
+    return None
