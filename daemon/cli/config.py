@@ -1,0 +1,66 @@
+"""`config`."""
+
+import json
+from argparse import ArgumentParser, Namespace
+from typing import Any
+
+from daemon.cli.main import Result, handle, subcommands
+from daemon.control import connect
+from daemon.locations import Place, find_place
+
+
+def add_config(parser: ArgumentParser) -> None:
+    add = subcommands(parser)
+    get = add("get", "Show one setting, or all.")
+    get.add_argument("key", nargs="?", metavar="KEY")
+    handle(get, _get, _show)
+    change = add("set", "Change a setting. It takes effect at once.")
+    change.add_argument("key", metavar="KEY")
+    change.add_argument("value", metavar="VALUE", help="for a list, items with commas between")
+    handle(change, _set, _show)
+    unset = add("unset", "Return a setting to its default.")
+    unset.add_argument("key", metavar="KEY")
+    handle(unset, _unset, _show)
+
+
+def _get(args: Namespace) -> Result:
+    from daemon.settings.file import check_key, flatten, load_settings
+
+    place = find_place(args.vault)
+    place.check()
+    settings = flatten(load_settings(place))
+    if not args.key:
+        return {"file": place.settings_file, "settings": settings}
+    check_key(args.key)
+    return {"key": args.key, "value": settings[args.key]}
+
+
+def _set(args: Namespace) -> Result:
+    from daemon.settings.edit import set_setting
+
+    place = find_place(args.vault)
+    return _changed(place, args.key, set_setting(place, args.key, args.value))
+
+
+def _unset(args: Namespace) -> Result:
+    from daemon.settings.edit import unset_setting
+
+    place = find_place(args.vault)
+    return _changed(place, args.key, unset_setting(place, args.key))
+
+
+def _changed(place: Place, key: str, value: Any) -> Result:
+    if client := connect(place):
+        with client:
+            client.call("reload")
+    return {"key": key, "value": value}
+
+
+def _show(result: Result) -> None:
+    if "settings" in result:
+        print(f"# {result['file']}")
+        for key, value in result["settings"].items():
+            print(f"{key} = {json.dumps(value, ensure_ascii=False)}")
+    else:
+        value = result["value"]
+        print(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))

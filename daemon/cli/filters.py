@@ -1,0 +1,29 @@
+"""The options that narrow a command to some of the notes."""
+
+from argparse import ArgumentParser, Namespace
+from typing import Any
+
+
+def add_filters(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("filters")
+    group.add_argument(
+        "--folder", action="append", help="below this folder; repeat for any of several"
+    )
+    group.add_argument("--tag", action="append", help="with this tag; repeat for all of several")
+    group.add_argument("--type", help="with this `type` property")
+    group.add_argument("--project", help="with this `project` property")
+    group.add_argument(
+        "--property", action="append", default=[], metavar="KEY[=VALUE]", help="with this property"
+    )
+    group.add_argument(
+        "--since", metavar="DATE", help="from this date (2026-03-01) or ago (7d, 2w, 3m)"
+    )
+    group.add_argument("--until", metavar="DATE", help="up to and including this date")
+
+
+def filters(args: Namespace) -> dict[str, Any]:
+    named = {
+        key: getattr(args, key) for key in ("folder", "tag", "type", "project", "since", "until")
+    }
+    pairs = (entry.partition("=") for entry in args.property)
+    return {**named, "properties": {key.strip(): value for key, _, value in pairs}}

@@ -1,0 +1,50 @@
+"""`run`, `start` and `stop`."""
+
+from argparse import ArgumentParser, Namespace
+
+from daemon.cli.main import Result, handle
+from daemon.control import start_daemon, stop_daemon
+from daemon.locations import find_place
+
+
+def add_run(parser: ArgumentParser) -> None:
+    parser.add_argument("folder", nargs="?", metavar="VAULT", help="a folder of Markdown notes")
+    parser.add_argument("--quiet", action="store_true", help="log only to the log file")
+    handle(parser, _run, lambda _: None)
+
+
+def _run(args: Namespace) -> Result:
+    from daemon.locks import daemon_lock
+
+    place = find_place(args.folder or args.vault)
+    # Before the slow imports, so that commands already know to wait for the socket.
+    with daemon_lock(place):
+        from daemon.cli.progress import workspace_progress
+        from daemon.process import running
+
+        with running(place, not args.quiet) as workspace, workspace_progress(workspace):
+            workspace.stopping.wait()
+    return {"running": False}
+
+
+def add_start(parser: ArgumentParser) -> None:
+    parser.add_argument("folder", nargs="?", metavar="VAULT", help="a folder of Markdown notes")
+    handle(parser, _start, _show_start)
+
+
+def _start(args: Namespace) -> Result:
+    place = find_place(args.folder or args.vault)
+    started = start_daemon(place)
+    return {"running": True, "started": started, "vault": place.vault, "socket": place.socket}
+
+
+def _show_start(result: Result) -> None:
+    print(f"{'Watching' if result['started'] else 'Already watching'} {result['vault']}.")
+
+
+def add_stop(parser: ArgumentParser) -> None:
+    handle(
+        parser,
+        lambda args: {"running": False, "stopped": stop_daemon(find_place(args.vault))},
+        lambda result: print("Stopped." if result["stopped"] else "The daemon is not running."),
+    )

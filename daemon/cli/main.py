@@ -1,0 +1,95 @@
+"""Choosing the command, and turning its result or its error into output."""
+
+import argparse
+import importlib
+import json
+import os
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from indexers.errors import NotewatchError
+
+# name: (module, summary). The module has `add_<name>(parser)`, which calls `handle`.
+COMMANDS = {
+    "run": ("lifecycle", "Run the daemon in the foreground."),
+    "start": ("lifecycle", "Start the daemon in the background."),
+    "stop": ("lifecycle", "Stop the daemon."),
+    "status": ("status", "Show what is indexed, behind or failing."),
+    "sync": ("sync", "Return once the index has all that is on disk now."),
+    "reindex": ("sync", "Rebuild the index from the notes."),
+    "search": ("search", "Find notes by words and by meaning."),
+    "config": ("config", "Read or change settings."),
+    "vaults": ("vaults", "List the known vaults, or choose the default."),
+}
+
+Result = dict[str, Any]
+
+
+def handle(
+    parser: argparse.ArgumentParser,
+    run: Callable[[argparse.Namespace], Result],
+    show: Callable[[Result], None],
+    failed: Callable[[Result], bool] = lambda _: False,
+) -> None:
+    """`run` does the work, `show` prints its result for people, `failed` sets the exit status."""
+    _add_common(parser)
+    parser.set_defaults(run=run, show=show, failed=failed)
+
+
+def subcommands(parser: argparse.ArgumentParser) -> Callable[[str, str], argparse.ArgumentParser]:
+    """Returns a function that adds a subcommand, given its name and summary."""
+    _add_common(parser)
+    group = parser.add_subparsers(required=True, metavar="COMMAND")
+    return lambda name, summary: group.add_parser(name, help=summary, description=summary)
+
+
+def _add_common(parser: argparse.ArgumentParser) -> None:
+    unset = argparse.SUPPRESS  # so that they may stand before or after a subcommand
+    parser.add_argument("--vault", default=unset, metavar="PATH", help="the vault to use")
+    parser.add_argument("--json", default=unset, action="store_true", help="print one JSON object")
+
+
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> None:
+        from importlib.metadata import version
+
+        print("notewatch", version("notewatch"))
+        parser.exit()
+
+
+def build_parser(wanted: set[str] | None = None) -> argparse.ArgumentParser:
+    """With `wanted`, only those commands get their arguments, which saves importing the rest."""
+    parser = argparse.ArgumentParser(
+        prog="notewatch", description="Memory for Claude Code, from an Obsidian vault."
+    )
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    add = subcommands(parser)
+    for name, (module, summary) in COMMANDS.items():
+        command = add(name, summary)
+        if wanted is None or name in wanted:
+            getattr(importlib.import_module(f"daemon.cli.{module}"), f"add_{name}")(command)
+    return parser
+
+
+def main() -> None:
+    words = sys.argv[1:] or ["--help"]
+    args = build_parser(set(words)).parse_args(words, argparse.Namespace(vault=None, json=False))
+    try:
+        result = args.run(args)
+        if args.json:
+            print(json.dumps(result))
+        else:
+            args.show(result)
+        sys.stdout.flush()
+        code = int(args.failed(result))
+    except BrokenPipeError:  # `| head`
+        code = 0
+    except (NotewatchError, OSError) as error:
+        print(f"notewatch: {error}", file=sys.stderr)
+        code = 1
+    except KeyboardInterrupt:
+        code = 130
+    sys.stderr.flush()
+    # All is saved by now. Threads that are inside a model would delay or crash an ordinary exit.
+    os._exit(code)

@@ -1,0 +1,61 @@
+"""A progress bar with an estimate, for long work in a terminal."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from threading import Event, Thread
+from typing import TYPE_CHECKING
+
+from indexers.errors import NotewatchError
+
+if TYPE_CHECKING:
+    from daemon.workspace import Workspace
+
+_POLL_SECONDS = 0.4
+_LONG = 20  # notes
+_PHASES = {"to_read": "Reading notes", "to_embed": "Embedding notes"}
+
+
+def workspace_progress(workspace: "Workspace") -> AbstractContextManager[None]:
+    from msgspec import to_builtins
+
+    from daemon.operations import perform
+
+    return progress_bar(lambda: to_builtins(perform(workspace, "progress", {})))
+
+
+@contextmanager
+def progress_bar(read: Callable[[], dict[str, int]]) -> Iterator[None]:
+    """Shows a bar whenever `read` reports a backlog."""
+    done = Event()
+    thread = Thread(target=_follow, args=(read, done), daemon=True)
+    if sys.stderr.isatty():
+        thread.start()
+    try:
+        yield
+    finally:
+        done.set()
+        if thread.is_alive():
+            thread.join()
+
+
+def _follow(read: Callable[[], dict[str, int]], done: Event) -> None:
+    with suppress(NotewatchError, OSError):  # the command itself reports a lost daemon
+        while not done.wait(_POLL_SECONDS):
+            counts = read()
+            if phase := next((name for name in _PHASES if counts[name] > _LONG), None):
+                _show(_PHASES[phase], counts[phase], lambda phase=phase: read()[phase], done)  # type: ignore[misc]
+
+
+def _show(label: str, total: int, left: Callable[[], int], done: Event) -> None:
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(
+        *columns, console=Console(stderr=True), transient=True, refresh_per_second=4
+    ) as bar:
+        task = bar.add_task(label, total=total)
+        while not done.wait(_POLL_SECONDS) and (count := left()):
+            total = max(total, count)
+            bar.update(task, total=total, completed=total - count)

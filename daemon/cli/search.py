@@ -1,0 +1,65 @@
+"""`search`."""
+
+import re
+from argparse import ArgumentParser, Namespace
+
+from daemon.cli.calling import call
+from daemon.cli.filters import add_filters, filters
+from daemon.cli.main import Result, handle
+from daemon.cli.terminal import BOLD, DIM, HIGHLIGHT, plain, style, warn
+
+_EXCERPT_CHARS = 240
+
+
+def add_search(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "query", nargs="+", metavar="QUERY", help='a question, words or a "quoted phrase"'
+    )
+    parser.add_argument("-k", type=int, metavar="N", help="how many notes to show (default: 10)")
+    parser.add_argument("--mode", choices=("hybrid", "keyword", "semantic"), help="default: hybrid")
+    add_filters(parser)
+    handle(parser, _run, show_results)
+
+
+def _run(args: Namespace) -> Result:
+    params = {
+        "query": " ".join(args.query),
+        "k": args.k,
+        "mode": args.mode,
+        "highlight": not args.json,
+    }
+    return call(args, "search", params | filters(args))
+
+
+def show_results(found: Result) -> None:
+    warn(found["warnings"])
+    if not found["results"]:
+        print("Nothing found.")
+    for number, result in enumerate(found["results"]):
+        heading = (
+            f" › {result['heading']}" if result["heading"] not in ("", result["title"]) else ""
+        )
+        print("\n" * bool(number) + style(result["title"] + heading, BOLD), end="  ")
+        print(style(f"{result['path']}:{result['line']}", DIM))
+        if result["text"]:
+            print("  " + _excerpt(result["text"], result.get("matched", [])))
+        print("  " + style(result["uri"], DIM))
+
+
+def _excerpt(text: str, matched: list[str]) -> str:
+    """The stretch of the passage with the most matching words, with those highlighted."""
+    text = plain(" ".join(text.split()))
+    whole = (rf"(?<![a-zA-Z]){re.escape(word)}(?![a-zA-Z])" for word in matched)
+    pattern = re.compile("|".join(whole) or "(?!)")
+    places = [(match.start(), match[0].lower()) for match in pattern.finditer(text)]
+
+    def variety(start: int) -> int:
+        return len({word for at, word in places if start <= at < start + _EXCERPT_CHARS - 60})
+
+    first = max((at for at, _ in places), key=variety, default=0)
+    start = max(0, min(first - 40, len(text) - _EXCERPT_CHARS))
+    if start:
+        start = max(start, text.find(" ", start, first) + 1)
+    end = start + _EXCERPT_CHARS
+    shown = "…" * bool(start) + text[start:end] + "…" * (end < len(text))
+    return pattern.sub(lambda match: style(match[0], HIGHLIGHT), shown)

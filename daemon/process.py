@@ -1,0 +1,57 @@
+"""The daemon's life, from taking its locks to a clean stop."""
+
+import logging
+import os
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from functools import partial
+
+from daemon.locations import Place
+from daemon.locks import Lock
+from daemon.logs import start_logging
+from daemon.operations import perform
+from daemon.scheduler import Scheduler
+from daemon.server import Server
+from daemon.watcher import Watcher
+from daemon.workspace import Workspace
+from indexers.vault.scan import MEMORY_FILE
+
+log = logging.getLogger(__name__)
+
+_STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
+
+
+@contextmanager
+def running(place: Place, log_to_stderr: bool) -> Iterator[Workspace]:
+    """Serve the vault. The caller holds the daemon's lock, and waits for `workspace.stopping`."""
+    for number in _STOP_SIGNALS:
+        signal.signal(number, lambda *_: sys.exit(0))
+    start_logging(place, log_to_stderr)
+    sys.setswitchinterval(0.001)  # a query waits this long for a busy thread to yield
+    with ExitStack() as stack:
+        writer = stack.enter_context(Lock(place, "writer"))
+        if not writer.take(patience=1):
+            log.info("Waiting for a command that is using the index")
+            writer.take(patience=float("inf"))
+        workspace = Workspace(place, writer, is_daemon=True)
+        for number in _STOP_SIGNALS:
+            signal.signal(number, lambda *_: workspace.stopping.set())
+        watcher = Watcher(place.vault, partial(_hint, workspace))
+        scheduler = Scheduler(workspace, watcher)
+        workspace.reporters += [watcher.health, scheduler.health]
+        workspace.configured.append(scheduler.configure)
+        stack.callback(log.info, "Stopped")
+        stack.enter_context(workspace)
+        stack.enter_context(scheduler)
+        stack.enter_context(closing(Server(place.socket, partial(perform, workspace))))
+        log.info("Watching %s (process %d)", place.vault, os.getpid())
+        yield workspace
+
+
+def _hint(workspace: Workspace, path: str) -> None:
+    if path == MEMORY_FILE:
+        workspace.memory_index.touch()
+    else:
+        workspace.pipeline.hint(path)

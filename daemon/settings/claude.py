@@ -1,0 +1,7 @@
+"""Settings for what Claude is given."""
+
+from msgspec import Struct
+
+
+class Claude(Struct):
+    exclude: list[str] = []

@@ -1,0 +1,61 @@
+"""Changing one setting, and keeping the rest of the file as the user wrote it."""
+
+import tomllib
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+from tomlkit.exceptions import TOMLKitError
+
+from daemon.locations import Place
+from daemon.settings import Settings
+from daemon.settings.file import check_key, flatten, parse_settings, settings_text
+from indexers.errors import NotewatchError
+from indexers.files import replace_file
+
+_BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+
+
+def set_setting(place: Place, key: str, text: str) -> Any:
+    """Set it from text as typed on a command line. Returns the value."""
+    check_key(key)
+    return _edit(place, key, _typed(key, text))
+
+
+def unset_setting(place: Place, key: str) -> Any:
+    """Return it to its default. This also removes a mistyped key."""
+    return _edit(place, key, None)
+
+
+def _typed(key: str, text: str) -> Any:
+    default = flatten(Settings())[key]
+    if isinstance(default, str):
+        return text
+    if isinstance(default, list) and not text.startswith("["):
+        return [item.strip() for item in text.split(",") if item.strip()]
+    if text.lower() in _BOOLEANS:
+        return _BOOLEANS[text.lower()]
+    try:
+        return tomllib.loads(f"value = {text}")["value"]
+    except tomllib.TOMLDecodeError:
+        return text  # the check of the whole file says what was expected
+
+
+def _edit(place: Place, key: str, value: Any) -> Any:
+    try:
+        document = tomlkit.parse(settings_text(place))
+    except TOMLKitError as error:
+        raise NotewatchError(f"{place.settings_file}: Not valid TOML: {error}.") from None
+    section, _, name = key.rpartition(".")
+    table = document.setdefault(section, {}) if section else document
+    if not isinstance(table, dict):
+        raise NotewatchError(f"{place.settings_file}: {section} must be a [{section}] table.")
+    if value is not None:
+        table[name] = value
+    elif table.pop(name, None) is None:
+        check_key(key)
+    text = tomlkit.dumps(document)
+    settings = parse_settings(text)
+    place.register()
+    replace_file(Path(place.settings_file).resolve(), text.encode())
+    return flatten(settings).get(key)

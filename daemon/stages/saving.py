@@ -1,0 +1,62 @@
+"""Writing the index to disk, some seconds behind. What a crash loses, the vault gives again."""
+
+from pathlib import Path
+
+from daemon.stages.stage import Health, Stage
+from daemon.summary import write_summary
+from indexers.index import Change, Index
+from indexers.reconcile import Reconciler
+from indexers.store.store import Store
+from indexers.vault.note import Note
+
+QUIET_SECONDS, LIMIT_SECONDS = 10, 30
+_WORTH_WAITING = 100  # notes
+
+
+class SavingStage(Stage):
+    name = "store"
+
+    def __init__(self, state: Path, index: Index, store: Store, reconciler: Reconciler) -> None:
+        super().__init__()
+        self._state, self._index, self._store, self._reconciler = state, index, store, reconciler
+        self._unsaved_vectors = 0
+        index.listeners.append(self._changed)
+
+    def start(self) -> None:
+        super().start()
+        self.request(QUIET_SECONDS)  # a killed daemon may have left a purge undone
+
+    def _changed(self, change: Change) -> None:
+        if change.dropped:  # it may have become private
+            self.request(0.3, 1)
+        elif change.put or change.restamped:
+            self.request(QUIET_SECONDS, LIMIT_SECONDS)
+
+    def embedded(self) -> None:
+        self._unsaved_vectors += 1
+        self.request(QUIET_SECONDS, LIMIT_SECONDS)
+
+    def work(self, compact: bool = False) -> None:
+        self._unsaved_vectors = 0
+        self._store.save(self._index, compact)
+        write_summary(self._state, self._index, self._reconciler)
+
+    def compact(self) -> bool:
+        return self.run_now(lambda: self.work(compact=True))
+
+    def catch_up(self) -> bool:
+        """Save now if a purge is owed or much work is at stake. A save takes about a second."""
+        notes = self._notes()
+        at_stake = max(len(self._store.unsaved(notes)), self._unsaved_vectors)
+        is_new = notes and not self._store.folder.exists()
+        if is_new or at_stake >= _WORTH_WAITING or self.problem or self._store.owes_purge(notes):
+            return self.run_now()
+        return True
+
+    def health(self) -> Health:
+        state = "LanceDB, rebuilt after damage" if self._store.damage else "LanceDB"
+        return self.report(state, len(self._store.unsaved(self._notes())))
+
+    def _notes(self) -> dict[str, Note]:
+        with self._index.lock:
+            return dict(self._index.notes)

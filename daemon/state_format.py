@@ -1,0 +1,24 @@
+"""The version of what is stored in a vault's state folder."""
+
+from pathlib import Path
+
+from indexers.errors import NotewatchError
+from indexers.files import replace_file
+
+FORMAT = 1
+
+
+def check_state(state: Path) -> None:
+    file = state / "format"
+    stored = file.read_bytes().strip() if file.exists() else b""
+    if stored.isdigit() and int(stored) > FORMAT:
+        raise NotewatchError(
+            f"{state} was written by a newer notewatch (format {int(stored)}; this one reads "
+            f"{FORMAT}). Upgrade notewatch."
+        )
+
+
+def claim_state(state: Path) -> None:
+    check_state(state)
+    if not (state / "format").exists():
+        replace_file(state / "format", b"%d\n" % FORMAT)

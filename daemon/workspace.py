@@ -1,0 +1,90 @@
+"""An open vault: its index, and the stages that keep it current. Operations run on this."""
+
+from collections.abc import Callable
+from pathlib import Path
+from threading import Event
+
+from daemon.locations import Place
+from daemon.locks import Lock
+from daemon.pipeline import Pipeline
+from daemon.settings import Settings
+from daemon.settings.file import load_settings
+from daemon.stages.embedding import EmbeddingStage
+from daemon.stages.memory_index import MemoryIndexStage
+from daemon.stages.saving import SavingStage
+from daemon.stages.stage import Health, Stage
+from daemon.state_format import claim_state
+from indexers.index import Index
+from indexers.reconcile import Reconciler
+from indexers.store.store import Store
+
+
+class Workspace:
+    def __init__(self, place: Place, writer: Lock, is_daemon: bool) -> None:
+        self.place, self.is_daemon = place, is_daemon
+        self.root, self.state = Path(place.vault), Path(place.state)
+        self.settings = load_settings(place)
+        self.stopping = Event()
+        claim_state(self.state)
+        self.store = Store(self.state / "index", writer.descriptor)
+        self.index = Index(self.store.load())
+        self.reconciler = Reconciler(self.root, self.index)
+        self.pipeline = Pipeline(self.index, self.reconciler)
+        self.saving = SavingStage(self.state, self.index, self.store, self.reconciler)
+        self.embedding = EmbeddingStage(
+            self.index, self.store, lambda: bool(self.reconciler.backlog), self.saving.embedded
+        )
+        self.memory_index = MemoryIndexStage(self.index, self.reconciler)
+        self.stages: list[Stage] = [self.embedding, self.memory_index, self.saving]
+        # The daemon adds the parts that only it runs.
+        self.reporters: list[Callable[[], Health]] = [self.pipeline.health]
+        self.configured: list[Callable[[Settings], None]] = []
+
+    def __enter__(self) -> "Workspace":
+        self._configure()
+        self.pipeline.start()
+        for stage in self.stages:
+            stage.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stopping.set()
+        self.pipeline.stop()
+        for stage in self.stages:
+            stage.stop()
+        self.saving.compact()
+
+    def reload_settings(self) -> None:
+        """If the file is wrong, this raises and the old settings stay."""
+        settings = load_settings(self.place)
+        if settings != self.settings:
+            self.settings = settings
+            self._configure()
+            self.pipeline.hint("")
+
+    def _configure(self) -> None:
+        self.reconciler.follow_symlinks = self.settings.watch.follow_symlinks
+        for configure in (*(stage.configure for stage in self.stages), *self.configured):
+            configure(self.settings)
+
+    def hidden(self, for_claude: bool) -> list[str]:
+        """The folders that the one who asks may not see."""
+        return self.settings.claude.exclude if for_claude else []
+
+    def health(self) -> list[Health]:
+        return [report() for report in (*self.reporters, *(s.health for s in self.stages))]
+
+    def sync(self, vectors: bool = True, afresh: bool = False) -> list[str]:
+        """Catch up with the vault as it is now. Returns what could not be had."""
+        self.pipeline.refresh({""}, afresh)
+        if self.stopping.is_set():
+            return ["The daemon is stopping."]
+        failed = [self.pipeline.health()]
+        if not self.memory_index.catch_up():
+            failed.append(self.memory_index.health())
+        if vectors and not self.embedding.wait():
+            failed.append(self.embedding.health())
+        if not (self.saving.compact() if afresh else self.saving.catch_up()):
+            failed.append(self.saving.health())
+        reasons = [f"{part.name}: {part.problem}" for part in failed if part.problem]
+        return ["The daemon is stopping."] if self.stopping.is_set() else reasons

@@ -1,0 +1,129 @@
+"""A vault on disk, and the ways in which a user reaches it."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+from msgspec import to_builtins
+
+from daemon.client import Client
+from daemon.control import connect
+from daemon.locations import Place
+from daemon.locks import Lock
+from daemon.operations import perform
+from daemon.settings.edit import set_setting
+from daemon.workspace import Workspace
+
+BIN = Path(sys.executable).parent
+
+
+def eventually(condition, seconds=30):
+    """Wait for a true result, and return it. The limit is generous: no test measures speed."""
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it did not happen in time"
+        time.sleep(0.02)
+    return result
+
+
+class Vault:
+    def __init__(self, root):
+        root.mkdir(parents=True, exist_ok=True)
+        self.root = root
+        self.place = Place(str(root))
+        self.process = None
+        self.workspace = None
+
+    def write(self, path, content):
+        file = self.root / path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(content.encode() if isinstance(content, str) else content)
+        return file
+
+    def read(self, path):
+        return (self.root / path).read_text()
+
+    def set(self, key, value):
+        set_setting(self.place, key, str(value))
+        if self.workspace or self.process:
+            self.call("reload")
+
+    def run(self, *words, input=None, env=None, cwd=None):
+        """The installed command, as a finished process."""
+        command = [BIN / "notewatch", *map(str, words), "--vault", self.root]
+        environment = os.environ | (env or {})
+        return subprocess.run(
+            command, input=input or "", capture_output=True, text=True, env=environment, cwd=cwd
+        )
+
+    def cli(self, *words, **options):
+        done = self.run(*words, "--json", **options)
+        assert done.returncode == 0, done.stderr
+        return json.loads(done.stdout)
+
+    def hook(self, event, session="one", **fields):
+        """What the installed hook prints, parsed."""
+        payload = {"hook_event_name": event, "session_id": session, "cwd": "/", **fields}
+        done = subprocess.run(
+            [BIN / "notewatch-hook", "--vault", self.root],
+            input=json.dumps(payload).encode(),
+            capture_output=True,
+        )
+        assert (done.returncode, done.stderr) == (0, b"")
+        return json.loads(done.stdout or "{}")
+
+    def start(self, env=None):
+        """Run a real daemon."""
+        command = [BIN / "notewatch", "run", "--quiet", self.root]
+        self.process = subprocess.Popen(command, env=os.environ | (env or {}))
+        eventually(lambda: self.process.poll() is not None or connect(self.place), 120)
+        assert self.process.poll() is None
+        return self
+
+    def stop(self):
+        if process := self.process:
+            self.process = None
+            process.terminate()
+            assert process.wait(120) == 0
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+        self.process = None
+
+    @contextmanager
+    def opened(self):
+        """The workspace in this process, with no watcher: quicker, and open to inspection."""
+        self.place.register()
+        with Lock(self.place, "writer") as writer:
+            assert writer.take(patience=60)
+            with Workspace(self.place, writer, is_daemon=False) as self.workspace:
+                try:
+                    yield self.workspace
+                finally:
+                    self.workspace = None
+
+    def call(self, method, /, **params):
+        if self.workspace:
+            return to_builtins(perform(self.workspace, method, params))
+        with Client(self.place) as client:
+            return client.call(method, params)
+
+    def sync(self):
+        assert self.call("sync") == {"complete": True, "waiting_on": []}
+
+    def find(self, query, mode="keyword", **params):
+        results = self.call("search", query=query, mode=mode, **params)["results"]
+        return [result["path"] for result in results]
+
+    def problems(self):
+        return {entry["path"]: entry["message"] for entry in self.call("status")["problems"]}
+
+    def state_holds(self, marker):
+        """The files of the state folder in which these bytes stand."""
+        files = [file for file in Path(self.place.state).rglob("*") if file.is_file()]
+        return [file for file in files if marker.encode() in file.read_bytes()]
