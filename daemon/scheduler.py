@@ -27,6 +27,7 @@ class Scheduler:
         self._workspace, self._watcher = workspace, watcher
         self._settings_problem = ""
         self._triggers: dict[str, str] = {}
+        self._stage_jobs: set[str] = set()
         # However long the laptop slept, each job runs once on waking.
         self._scheduler = BackgroundScheduler(
             timezone=datetime.UTC, job_defaults={"coalesce": True, "misfire_grace_time": None}
@@ -47,13 +48,20 @@ class Scheduler:
         self._every("rescan", settings.watch.rescan_seconds, self._rescan)
         self._every("poll", settings.watch.poll_seconds, self._check_watcher)
         self._check_watcher()
+        jobs = {name: job for stage in self._workspace.stages for name, job in stage.jobs().items()}
+        for name in self._stage_jobs - jobs.keys():
+            self._scheduler.remove_job(name)
+            del self._triggers[name]
+        for name, (trigger, job) in jobs.items():
+            self._schedule(name, trigger, job)
+        self._stage_jobs = set(jobs)
 
     def health(self) -> Health:
         return Health(
             "settings", self._workspace.place.settings_file, problem=self._settings_problem
         )
 
-    def schedule(self, name: str, trigger: Any, job: Callable[[], object]) -> None:
+    def _schedule(self, name: str, trigger: Any, job: Callable[[], object]) -> None:
         """Add or replace a job. One whose trigger is unchanged keeps its next time."""
 
         def run() -> None:
@@ -67,7 +75,7 @@ class Scheduler:
             self._scheduler.add_job(run, trigger, id=name, replace_existing=True)
 
     def _every(self, name: str, seconds: float, job: Callable[[], object]) -> None:
-        self.schedule(name, IntervalTrigger(seconds=seconds, timezone=datetime.UTC), job)
+        self._schedule(name, IntervalTrigger(seconds=seconds, timezone=datetime.UTC), job)
 
     def _rescan(self) -> None:
         self._workspace.pipeline.hint("")

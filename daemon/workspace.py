@@ -9,10 +9,18 @@ from daemon.locks import Lock
 from daemon.pipeline import Pipeline
 from daemon.settings import Settings
 from daemon.settings.file import load_settings
+from daemon.stages.attachments import AttachmentsStage
+from daemon.stages.autocommit import AutocommitStage
+from daemon.stages.capture import CaptureStage
 from daemon.stages.embedding import EmbeddingStage
+from daemon.stages.extraction import ExtractionStage
+from daemon.stages.images import ImagesStage
 from daemon.stages.memory_index import MemoryIndexStage
+from daemon.stages.mirror import MirrorStage
 from daemon.stages.saving import SavingStage
+from daemon.stages.skills import SkillsStage
 from daemon.stages.stage import Health, Stage
+from daemon.stages.uploads import UploadsStage
 from daemon.state_format import claim_state
 from indexers.index import Index
 from indexers.reconcile import Reconciler
@@ -35,7 +43,15 @@ class Workspace:
             self.index, self.store, lambda: bool(self.reconciler.backlog), self.saving.embedded
         )
         self.memory_index = MemoryIndexStage(self.index, self.reconciler)
-        self.stages: list[Stage] = [self.embedding, self.memory_index, self.saving]
+        self.mirror = MirrorStage(self)
+        self.autocommit = AutocommitStage(self)
+        self.extraction = ExtractionStage(self)
+        self.capture = CaptureStage(self)
+        self.images = ImagesStage(self)
+        self.attachments = AttachmentsStage(self)
+        self.uploads = UploadsStage(self)
+        self.skills = SkillsStage(self)
+        self.stages = [part for part in vars(self).values() if isinstance(part, Stage)]
         # The daemon adds the parts that only it runs.
         self.reporters: list[Callable[[], Health]] = [self.pipeline.health]
         self.configured: list[Callable[[Settings], None]] = []

@@ -19,6 +19,34 @@ COMMANDS = {
     "sync": ("sync", "Return once the index has all that is on disk now."),
     "reindex": ("sync", "Rebuild the index from the notes."),
     "search": ("search", "Find notes by words and by meaning."),
+    "similar": ("similar", "Suggest notes that a note could link to."),
+    "eval": ("evaluate", "Measure search on your own queries."),
+    "links": ("graph", "Show what a note links to, and what links to it."),
+    "graph": ("graph", "Explore or query the knowledge graph."),
+    "remember": ("memories", "Write a memory as a note."),
+    "read": ("notes", "Print a note, a section or some lines."),
+    "list": ("notes", "List notes."),
+    "edit": ("notes", "Append to a note, replace part of it, or set a property."),
+    "forget": ("memories", "Move a note to the vault's trash."),
+    "commit": ("git", "Run the autocommit now."),
+    "history": ("git", "List a note's earlier versions."),
+    "restore": ("git", "Bring back an earlier version, or a deleted note."),
+    "enrich": ("enrich", "Have the language model work through the backlog now."),
+    "entities": ("entities", "List or correct the extracted entities."),
+    "cache": ("cache", "Show or clear the cache of model answers."),
+    "image": ("image", "Add or list images."),
+    "skills": ("skills", "List, match, create or promote skills."),
+    "test": ("ui_tests", "Run a project's browser tests, and remember the result."),
+    "init": ("init", "Set everything up, with a few questions."),
+    "doctor": ("doctor", "Check each part, and say how to fix what fails."),
+    "logs": ("logs", "Print the daemon's log."),
+    "service": ("service", "Install the daemon as a systemd or launchd service."),
+    "claude": ("claude", "Set up Claude Code's hooks and tools."),
+    "hook": ("hook", "Show what the prompt hook would inject, and why."),
+    "mcp": ("mcp", "Serve the vault's tools over MCP, on stdin and stdout."),
+    "optimize": ("upkeep", "Compact the index, and report sizes."),
+    "backup": ("upkeep", "Copy state and settings, or restore a copy."),
+    "completion": ("completion", "Print a shell's completion script."),
     "config": ("config", "Read or change settings."),
     "vaults": ("vaults", "List the known vaults, or choose the default."),
 }
@@ -58,8 +86,8 @@ class _Version(argparse.Action):
         parser.exit()
 
 
-def build_parser(wanted: set[str] | None = None) -> argparse.ArgumentParser:
-    """With `wanted`, only those commands get their arguments, which saves importing the rest."""
+def build_parser(wanted: str | None = None) -> argparse.ArgumentParser:
+    """With `wanted`, only that command gets its arguments, which saves importing the rest."""
     parser = argparse.ArgumentParser(
         prog="notewatch", description="Memory for Claude Code, from an Obsidian vault."
     )
@@ -67,14 +95,16 @@ def build_parser(wanted: set[str] | None = None) -> argparse.ArgumentParser:
     add = subcommands(parser)
     for name, (module, summary) in COMMANDS.items():
         command = add(name, summary)
-        if wanted is None or name in wanted:
+        if wanted is None or name == wanted:
             getattr(importlib.import_module(f"daemon.cli.{module}"), f"add_{name}")(command)
     return parser
 
 
 def main() -> None:
     words = sys.argv[1:] or ["--help"]
-    args = build_parser(set(words)).parse_args(words, argparse.Namespace(vault=None, json=False))
+    named = (word for before, word in zip(["", *words], words, strict=False) if before != "--vault")
+    command = next((word for word in named if word in COMMANDS), "")
+    args = build_parser(command).parse_args(words, argparse.Namespace(vault=None, json=False))
     try:
         result = args.run(args)
         if args.json:

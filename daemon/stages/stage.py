@@ -4,6 +4,7 @@ import logging
 import time
 from collections.abc import Callable
 from threading import Condition, Lock, Thread
+from typing import Any
 
 from msgspec import Struct
 
@@ -59,6 +60,10 @@ class Stage:
 
     def configure(self, settings: Settings) -> None:
         """Called before the start, and whenever the settings change."""
+
+    def jobs(self) -> dict[str, tuple[Any, Callable[[], object]]]:
+        """By name, an APScheduler trigger and what the daemon runs on it. Follows `configure`."""
+        return {}
 
     def on_hook(self, payload: HookPayload) -> str:
         """Called for each of Claude Code's events, so it must be quick. Returns text to inject."""

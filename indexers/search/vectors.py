@@ -20,7 +20,7 @@ class Owed(NamedTuple):
 
 def quantise(vector: Vector) -> bytes:
     scale = 127 / (float(np.abs(vector).max()) or 1)
-    return np.rint(vector * scale).astype(np.int8).tobytes()
+    return bytes(np.rint(vector * scale).astype(np.int8).data)
 
 
 class Vectors:

@@ -1,0 +1,7 @@
+"""Settings for the cache of model answers."""
+
+from msgspec import Struct
+
+
+class Cache(Struct):
+    pass

@@ -1,0 +1,7 @@
+"""Settings for autocommits."""
+
+from msgspec import Struct
+
+
+class Git(Struct):
+    pass

@@ -1,0 +1,7 @@
+"""Settings for the language model."""
+
+from msgspec import Struct
+
+
+class Llm(Struct):
+    pass

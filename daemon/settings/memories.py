@@ -1,0 +1,7 @@
+"""Settings for writing memories."""
+
+from msgspec import Struct
+
+
+class Memories(Struct):
+    pass

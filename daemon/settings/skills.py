@@ -1,0 +1,7 @@
+"""Settings for skills."""
+
+from msgspec import Struct
+
+
+class Skills(Struct):
+    pass

@@ -1,0 +1,7 @@
+"""Settings for object storage."""
+
+from msgspec import Struct
+
+
+class Storage(Struct):
+    pass
