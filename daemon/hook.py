@@ -44,8 +44,10 @@ def _read_payload() -> dict[str, object]:
 
 
 def _answer(payload: dict[str, object]) -> object:
-    named = sys.argv[sys.argv.index("--vault") + 1] if "--vault" in sys.argv else None
-    place = find_place(named, str(payload.get("cwd") or "."))
+    options = dict(zip(sys.argv[1::2], sys.argv[2::2], strict=False))
+    if "--home" in options:
+        os.environ["NOTEWATCH_HOME"] = options["--home"]
+    place = find_place(options.get("--vault"), str(payload.get("cwd") or "."))
     try:
         client = Client(place)
     except OSError:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from threading import Condition, Event, Thread
 
+from daemon.allocator import release_memory
 from daemon.debounce import Debounce
 from daemon.stages.stage import Health, describe
 from indexers.index import Index
@@ -124,6 +125,8 @@ class Pipeline:
                 request.done.set()
         if reconciler.backlog:
             reconciler.read_some()
+            if not reconciler.backlog:
+                release_memory()
         if not reconciler.backlog:
             self._settle()
 

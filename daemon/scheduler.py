@@ -9,6 +9,7 @@ from typing import Any
 from apscheduler.schedulers.background import BackgroundScheduler
 from apscheduler.triggers.interval import IntervalTrigger
 
+from daemon.allocator import release_memory
 from daemon.settings import Settings
 from daemon.stages.stage import Health
 from daemon.watcher import Watcher
@@ -102,3 +103,4 @@ class Scheduler:
         dead, live = workspace.index.waste()
         if is_idle and dead > live / 100:
             workspace.pipeline.tidy()
+        release_memory()

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from threading import Event
 
+from daemon.allocator import limit_arenas
 from daemon.locations import Place
 from daemon.locks import Lock
 from daemon.pipeline import Pipeline
@@ -33,6 +34,7 @@ class Workspace:
         self.root, self.state = Path(place.vault), Path(place.state)
         self.settings = load_settings(place)
         self.stopping = Event()
+        limit_arenas()
         claim_state(self.state)
         self.store = Store(self.state / "index", writer.descriptor)
         self.index = Index(self.store.load())

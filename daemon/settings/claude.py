@@ -1,7 +1,15 @@
 """Settings for what Claude is given."""
 
-from msgspec import Struct
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+# Claude Code puts anything over 10,000 characters in a file, and shows only its start.
+Budget = Annotated[int, Meta(ge=0, le=9000)]
 
 
 class Claude(Struct):
-    exclude: list[str] = []
+    exclude: list[str] = []  # folders of the vault that the hooks and MCP never show
+    disabled: list[str] = []  # project folders in which they show nothing
+    prompt_chars: Budget = 3000
+    brief_chars: Budget = 4000

@@ -17,6 +17,7 @@ class Watch(Struct):
 class Embedding(Struct):
     provider: Literal["local", "none"] = "local"
     model: str = "Xenova/all-MiniLM-L6-v2"
+    languages: list[str] = []  # that the user writes and searches in; empty: as the notes are
 
 
 class MemoryIndex(Struct):

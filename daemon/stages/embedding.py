@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from threading import Thread
 
+from daemon.allocator import release_memory
 from daemon.settings import Settings
 from daemon.settings.indexing import Embedding
 from daemon.stages.stage import Health, Stage
@@ -66,6 +67,7 @@ class EmbeddingStage(Stage):
                 self._index.search.vectors = []
             self._loaded, self._paused = wanted, False
             self._index.lock.notify_all()
+        release_memory()
 
     def pending(self) -> set[str]:
         """The notes that lack vectors."""
