@@ -6,6 +6,8 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from threading import RLock
+from typing import BinaryIO
 from uuid import uuid4
 
 from indexers.errors import NotewatchError
@@ -13,6 +15,7 @@ from indexers.errors import NotewatchError
 TEMPORARY_SUFFIX = ".notewatch-tmp"
 _ATTEMPTS = 20
 _STRAGGLER_SECONDS = 0.005
+_UPDATING = RLock()  # two of our own threads could otherwise both pass the last comparison
 
 
 @contextmanager
@@ -56,14 +59,12 @@ def update_file(path: Path, change: Callable[[bytes], bytes]) -> bool:
     rename wrote to the old file, so that is watched a moment longer and its news carried over.
     """
     for _ in range(_ATTEMPTS):
-        with open(os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as old:
-            status = os.fstat(old.fileno())
-            if not stat.S_ISREG(status.st_mode):
-                raise NotewatchError(f"{path.name} is not a regular file.")
+        with _UPDATING, _open_regular(path) as old:
             before = old.read()
             after = change(before)
             if after == before:
                 return False
+            status = os.fstat(old.fileno())
             with _staged(path, after, stat.S_IMODE(status.st_mode)) as staged:
                 with suppress(PermissionError):
                     os.chown(staged, status.st_uid, status.st_gid)
@@ -72,11 +73,25 @@ def update_file(path: Path, change: Callable[[bytes], bytes]) -> bool:
                 os.replace(staged, path)
             time.sleep(_STRAGGLER_SECONDS)
             old.seek(0)
-            late = old.read()
-        if late.startswith(before):
-            with open(path, "ab") as new:
-                new.write(late[len(before) :])
-        elif late:
-            update_file(path, lambda _, late=late: change(late))  # type: ignore[misc]
+            _carry_over(path, before, old.read(), change)
         return True
     raise NotewatchError(f"{path.name} keeps changing. Try again when its writer is done.")
+
+
+@contextmanager
+def _open_regular(path: Path) -> Iterator[BinaryIO]:
+    with open(os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as file:
+        if not stat.S_ISREG(os.fstat(file.fileno()).st_mode):
+            raise NotewatchError(f"{path.name} is not a regular file.")
+        yield file
+
+
+def _carry_over(path: Path, before: bytes, late: bytes, change: Callable[[bytes], bytes]) -> None:
+    if late == before:
+        return
+    if late.startswith(before):
+        with open(path, "ab") as new:
+            new.write(late[len(before) :])
+    elif late:
+        update_file(path, lambda _: late)  # first, because `change` may refuse the new text
+        update_file(path, change)

@@ -2,6 +2,11 @@
 
 from msgspec import Struct
 
+from daemon.settings.values import vault_folder
+
 
 class Memories(Struct):
-    pass
+    folder: str = "Memories"
+
+    def __post_init__(self) -> None:
+        self.folder = vault_folder(self.folder)

@@ -1,0 +1,76 @@
+"""Reaching a note by what a caller typed. Only indexed notes can be reached."""
+
+import os
+from typing import TYPE_CHECKING
+
+from indexers.errors import NotewatchError
+from indexers.vault.note import Note, digest, fold, is_note_path, within_any
+from indexers.vault.parse import parse_note
+from indexers.vault.text import read_bytes
+
+if TYPE_CHECKING:
+    from daemon.workspace import Workspace
+
+
+def find_note(workspace: "Workspace", name: str, for_claude: bool = False) -> Note:
+    """By path, file name, `[[link]]`, `name` property or alias, and as it is on disk now."""
+    name = name.strip()
+    if name.startswith("[[") and name.endswith("]]"):
+        name = name[2:-2].partition("|")[0].partition("#")[0]
+    name = name.removeprefix(f"{workspace.root}/").removeprefix("./")
+    parts = name.split("/")
+    if "\0" in name or any(not part or part.startswith(".") for part in parts):
+        raise NotewatchError(f"{name[:200]!r} is not the path of a note in the vault.")
+    hidden = workspace.hidden(for_claude)
+    # The watcher may not have seen it yet.
+    workspace.pipeline.refresh([path := name if is_note_path(name) else f"{name}.md"])
+    note = _named(workspace, name, hidden)
+    if note.path != path:
+        workspace.pipeline.refresh([note.path])
+    return workspace.index.find_note(note.path, hidden)
+
+
+def read_note(workspace: "Workspace", note: Note) -> bytes:
+    data = read_bytes(workspace.root / note.path)
+    check_still_note(note, data)
+    return data
+
+
+def check_still_note(note: Note, data: bytes) -> None:
+    """It may have become private since it was indexed."""
+    is_same = digest(data) == note.digest
+    if not is_same and not isinstance(parse_note(note.path, note.stamp, data), Note):
+        raise NotewatchError(f"There is no indexed note {note.path!r}.")
+
+
+def check_inside(workspace: "Workspace", path: str) -> None:
+    full = workspace.root / path
+    if os.path.realpath(full) != str(full):
+        raise NotewatchError(f"{path} is behind a symbolic link, where notewatch does not write.")
+
+
+def version(data: bytes) -> str:
+    return f"{digest(data) % 2**64:016x}"
+
+
+def check_version(path: str, data: bytes, expected: str) -> None:
+    if expected and expected != version(data):
+        raise NotewatchError(f"{path} has changed since it was read. Read it again.")
+
+
+def _named(workspace: "Workspace", name: str, hidden: list[str]) -> Note:
+    try:
+        return workspace.index.find_note(name, hidden)
+    except NotewatchError:
+        wanted = fold(name)
+        with workspace.index.lock:
+            notes = list(workspace.index.notes.values())
+        called = [
+            note
+            for note in notes
+            if wanted in map(fold, (note.stem, note.name, *note.aliases))
+            and not within_any(note.path, hidden)
+        ]
+        if len(called) != 1:
+            raise
+        return called[0]
