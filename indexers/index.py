@@ -2,12 +2,15 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from pathlib import Path
 from threading import Condition
 
-from indexers.errors import NotewatchError
+from indexers.graph.facts import Facts
+from indexers.graph.finding import files_called, only
+from indexers.graph.graph import Graph
 from indexers.search.vectors import Vectors
 from indexers.search.views import SearchViews
-from indexers.vault.note import Note, fold, within_any
+from indexers.vault.note import Note
 
 
 @dataclass
@@ -25,14 +28,19 @@ class Change:
 class Index:
     """One thread applies changes. Any other holds `lock` while it reads."""
 
-    def __init__(self, notes: Iterable[Note]) -> None:
+    def __init__(self, notes: Iterable[Note], root: Path | None = None) -> None:
+        self.root = root
         self.lock = Condition()  # notified whenever notes or vectors change
         self.notes = {note.path: note for note in notes}
         self.attachments: set[str] = set()
         self.search = SearchViews(self.notes.values())
+        self.facts: dict[str, Facts] = {}
+        self.graph = self._build_graph([])
+        self._narrow_graph: Graph | None = None
         self.version = 0
         # Called after each change, on the writer's thread, so they only take note of it.
         self.listeners: list[Callable[[Change], None]] = []
+        self.graph_listeners: list[Callable[[], None]] = []  # the same, and for new facts too
 
     def apply(self, change: Change, urgent: bool = False) -> None:
         """Urgent notes are embedded ahead of those that are waiting."""
@@ -44,35 +52,50 @@ class Index:
         with self.lock:
             if publish:
                 publish()
+            notes = {**dict.fromkeys(change.dropped), **{note.path: note for note in change.put}}
+            existed = {p: self._has(p) for p in (*notes, *change.attached, *change.detached)}
             for path in change.dropped:
                 del self.notes[path]
+                self.facts.pop(path, None)
             for note in change.restamped:
                 self.search.restamp(note)
             self.notes.update((note.path, note) for note in (*change.put, *change.restamped))
             self.attachments -= change.detached
             self.attachments |= change.attached
+            files = {path: not had for path, had in existed.items() if had != self._has(path)}
+            self._update_graphs(files, notes)
             self.version += 1
             self.lock.notify_all()
         for listener in self.listeners:
             listener(change)
+        self._announce_graph()
+
+    def set_facts(self, path: str, facts: Facts) -> None:
+        """Replace what was extracted from a note. For any thread.
+
+        The facts outlast edits, and go when the note goes. Those of an unknown note are ignored.
+        """
+        with self.lock:
+            if path not in self.notes or facts == self.facts.get(path, Facts()):
+                return
+            self.facts[path] = facts
+            self._update_graphs({}, {path: self.notes[path]})
+        self._announce_graph()
+
+    def graph_without(self, hidden: list[str]) -> Graph:
+        """The graph less these folders and all that only they state. Read it under the lock."""
+        if not hidden:
+            return self.graph
+        with self.lock:
+            if not self._narrow_graph or self._narrow_graph.hidden != hidden:
+                self._narrow_graph = self._build_graph(hidden)
+            return self._narrow_graph
 
     def find_note(self, name: str, hidden: list[str]) -> Note:
-        """The note that a person means by a path, with or without `.md`, or by a bare name."""
+        """The note that a person means by a path, a name, a unique alias or a `[[link]]`."""
         with self.lock:
-            exact = self.notes.get(name) or self.notes.get(f"{name}.md")
-            endings = (f"/{fold(name)}", f"/{fold(name)}.md")
-            found = (
-                [exact]
-                if exact
-                else [n for p, n in self.notes.items() if f"/{fold(p)}".endswith(endings)]
-            )
-        found = [note for note in found if not within_any(note.path, hidden)]
-        if not found:
-            raise NotewatchError(f"There is no indexed note {name!r}. Try `notewatch search`.")
-        if len(found) > 1:
-            paths = ", ".join(sorted(note.path for note in found)[:5])
-            raise NotewatchError(f"{name!r} could be several notes. Give its path: {paths}.")
-        return found[0]
+            found = files_called(self.graph, name, hidden, self.root)
+            return self.notes[only(name, [path for path in found if path in self.notes])]
 
     def waste(self) -> tuple[int, int]:
         """How many rows of the search views are dead, and how many live."""
@@ -90,3 +113,20 @@ class Index:
             ]
             self.search = fresh
             self.lock.notify_all()
+
+    def _has(self, path: str) -> bool:
+        return path in self.notes or path in self.attachments
+
+    def _build_graph(self, hidden: list[str]) -> Graph:
+        graph = Graph(hidden)
+        graph.update(dict.fromkeys((*self.notes, *self.attachments), True), self.notes, self.facts)
+        return graph
+
+    def _update_graphs(self, files: dict[str, bool], notes: dict[str, Note | None]) -> None:
+        for graph in (self.graph, self._narrow_graph):
+            if graph is not None:
+                graph.update(files, notes, self.facts)
+
+    def _announce_graph(self) -> None:
+        for listener in self.graph_listeners:
+            listener()

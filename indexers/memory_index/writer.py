@@ -1,7 +1,6 @@
 """Keeping `MEMORY.md` and its pages on disk."""
 
 import os
-from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -13,7 +12,7 @@ from indexers.index import Index
 from indexers.memory_index import block
 from indexers.memory_index.render import Rendering, render
 from indexers.vault.body import read_body
-from indexers.vault.note import fold, stem, within_any
+from indexers.vault.note import is_note_path
 from indexers.vault.parse import INDEX_PAGE_MARK
 from indexers.vault.scan import MEMORY_FILE
 from indexers.vault.text import decode, read_bytes
@@ -55,17 +54,15 @@ class MemoryWriter:
 
     def _render(self, data: bytes) -> Rendering:
         own_text = decode(block.outside(data)).strip()
+        targets = {link.target for link in read_body(own_text).links}
         with self._index.lock:
             state = (self._index.version, own_text)
             if self._cached and self._cached[0] == state:
                 return self._cached[1]
-            notes = list(self._index.notes.values())
-        if self._hidden:
-            notes = [note for note in notes if not within_any(note.path, self._hidden)]
-        named = {fold(stem(link.target)) for link in read_body(own_text).links}
-        listed = {note.path for note in notes if fold(note.stem) in named}
-        counts = Counter(t for note in notes for t in {fold(stem(k.target)) for k in note.links})
-        incoming = {note.path: counts[fold(note.stem)] for note in notes}
+            graph = self._index.graph_without(self._hidden)
+            notes = [note for path, note in graph.notes.items() if is_note_path(path)]
+            listed = {path for t in targets if (path := graph.resolver.resolve(t, MEMORY_FILE))}
+            incoming = {note.path: len(graph.incoming(note.path)) for note in notes}
         self._cached = (state, render(notes, own_text, listed, incoming, self._place))
         return self._cached[1]
 

@@ -1,0 +1,45 @@
+"""The note that a person means by a name."""
+
+import os
+from pathlib import Path
+
+from indexers.errors import NotewatchError
+from indexers.graph.graph import Graph
+from indexers.graph.identity import own_names
+from indexers.graph.schema import normal_name
+from indexers.vault.note import fold, within_any
+from indexers.vault.syntax.wikilinks import WIKILINK
+
+
+def files_called(graph: Graph, name: str, hidden: list[str], root: Path | None = None) -> list[str]:
+    """The best matches: by path, else by the end of a path, else by name, else by alias."""
+    name = name.strip()
+    if link := WIKILINK.fullmatch(name):
+        name = link[2].replace("\\|", "|").partition("|")[0].partition("#")[0].strip()
+    if root and os.path.isabs(name):
+        # The vault may be spelt through a symbolic link.
+        full = Path(os.path.realpath(os.path.dirname(name)), os.path.basename(name))
+        inside = next((p for p in (Path(name), full) if p.is_relative_to(root)), None)
+        name = f"/{inside.relative_to(root).as_posix()}" if inside else name
+    path, normal = name.removeprefix("./").removeprefix("/"), normal_name(name)
+    endings = graph.resolver.ending_with(path)
+    named = graph.identities.named[normal]
+    for found in (
+        [p for p in endings if p in (path, f"{path}.md")],
+        [p for p in endings if fold(p) in (fold(path), f"{fold(path)}.md")],
+        [] if name.startswith("/") else endings,
+        [p for p in named if normal in own_names(graph.notes[p])],
+        named,
+    ):
+        if visible := [p for p in found if p in graph and not within_any(p, hidden)]:
+            return sorted(visible, key=lambda p: (p != path, p))[: 1 if path in visible else None]
+    return []
+
+
+def only(name: str, found: list[str]) -> str:
+    if not found:
+        raise NotewatchError(f"There is no indexed note {name[:200]!r}. Try `notewatch search`.")
+    if len(found) > 1:
+        paths = ", ".join(found[:5])
+        raise NotewatchError(f"{name!r} could be several notes. Give its path: {paths}.")
+    return found[0]

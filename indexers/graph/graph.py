@@ -1,0 +1,165 @@
+"""The graph in memory. It is changed and read under the index's lock."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+
+from indexers.graph.facts import Entity, Facts
+from indexers.graph.identity import Identities, entity_of, note_about
+from indexers.graph.multimap import MultiMap
+from indexers.graph.resolver import Resolver, link_name
+from indexers.graph.schema import DESCRIBES, EMBEDS, LINKS_TO, Edge, is_file
+from indexers.graph.statements import all_facts, fact_edges, link_edges, wanted_names
+from indexers.vault.note import Note, within_any
+
+_LINKS = (LINKS_TO, EMBEDS)
+
+
+class Graph:
+    """Nodes are named by keys (see `schema`). A tag or an entity exists while it has an edge.
+
+    Files in `hidden` folders are not nodes and state nothing. Links still resolve to them, and
+    are then left out, so that they neither lead to a namesake nor count as broken.
+    """
+
+    def __init__(self, hidden: Sequence[str] = ()) -> None:
+        self.hidden = list(hidden)
+        self.notes: dict[str, Note] = {}
+        self.attachments: set[str] = set()
+        self.resolver = Resolver()
+        self.identities = Identities(self.notes)
+        self.claims: dict[str, dict[str, list[Entity]]] = {}  # by entity, what each note says
+        # Each set collects the keys of nodes that changed, or whose outgoing edges did.
+        self.watchers: list[set[str]] = []
+        self._facts: dict[str, Facts] = {}
+        self._stated: dict[str, tuple[Edge, ...]] = {}
+        self._into, self._relations = MultiMap[Edge](), MultiMap[Edge]()
+        self._wanting = MultiMap[str]()
+
+    def __contains__(self, key: str) -> bool:
+        return key in self.notes or key in self.attachments or key in self._into
+
+    def keys(self) -> set[str]:
+        return {*self.notes, *self.attachments, *self._into.keys()}
+
+    def edges(self) -> Iterator[Edge]:
+        return (edge for stated in self._stated.values() for edge in stated)
+
+    def edges_from(self, key: str) -> Collection[Edge]:
+        if not is_file(key):
+            return self._relations[key]
+        stated = self._stated.get(key, ())
+        return [edge for edge in stated if edge.source == key] if key in self._facts else stated
+
+    def edges_to(self, key: str) -> Collection[Edge]:
+        """In no particular order."""
+        return self._into[key]
+
+    def outgoing(self, path: str) -> list[str]:
+        """The files that this one links to or embeds, in the order of its text."""
+        return list(dict.fromkeys(e.target for e in self.edges_from(path) if e.type in _LINKS))
+
+    def incoming(self, path: str) -> set[str]:
+        return {edge.source for edge in self._into[path] if edge.type in _LINKS}
+
+    def unresolved(self, path: str) -> list[str]:
+        targets = dict.fromkeys(link.target for link in self.notes[path].links)
+        return [text for text in targets if text and not self.resolver.resolve(text, path)]
+
+    def is_hidden(self, path: str) -> bool:
+        return bool(self.hidden) and is_file(path) and within_any(path, self.hidden)
+
+    def update(
+        self,
+        files: Mapping[str, bool],
+        notes: Mapping[str, Note | None],
+        extracted: Mapping[str, Facts],
+    ) -> None:
+        """`files` came (true) or went. `notes` are new, changed, gone, or have other facts."""
+        stale: set[str] = set()
+        for path, came in files.items():
+            (self.resolver.add if came else self.resolver.remove)(path)
+            stale.update(self._wanting[link_name(path)])
+            if came and not notes.get(path) and not self.is_hidden(path):
+                self.attachments.add(path)
+            else:
+                self.attachments.discard(path)
+        for path, note in notes.items():
+            if not self.is_hidden(path):
+                self._replace(path, note, extracted.get(path))
+                stale.add(path)
+                if not note and path not in files:  # its text is gone, but the file is not
+                    self.attachments.add(path)
+        stale |= self.identities.settle()
+        touched = {*files, *notes}
+        for path in stale:
+            self._restate(path, touched)
+        for path in {note_about(key) for key in touched if not is_file(key)} & self.notes.keys():
+            self._restate(path, touched)  # the entity that it describes came or went
+        touched.update([entity_of(path) for path in notes if entity_of(path) in self.claims])
+        for watcher in self.watchers:
+            watcher |= touched
+
+    def _replace(self, path: str, note: Note | None, extracted: Facts | None) -> None:
+        old = self.notes.pop(path, None)
+        if note:
+            self.notes[path] = note
+            self.attachments.discard(path)
+        self.identities.rename(old, note)
+        before, after = (wanted_names(each) if each else set() for each in (old, note))
+        for name in before - after:
+            self._wanting.discard(name, path)
+        for name in after - before:
+            self._wanting.add(name, path)
+        old_facts = self._facts.pop(path, None)
+        if facts := note and all_facts(note, extracted):
+            self._facts[path] = facts
+        if old_facts or facts:
+            self.identities.restate(
+                path, old_facts.entities if old_facts else (), facts.entities if facts else ()
+            )
+
+    def _restate(self, path: str, touched: set[str]) -> None:
+        old = self._stated.pop(path, ())
+        for edge in old:
+            if path in self.claims.get(edge.target, ()):
+                touched.add(edge.target)
+                del self.claims[edge.target][path]
+                if not self.claims[edge.target]:
+                    del self.claims[edge.target]
+        new = _first_of_each(self._derive(path, touched)) if path in self.notes else ()
+        if new:
+            self._stated[path] = new
+        gone, added = (set(old) - set(new), set(new) - set(old)) if old else ((), new)
+        for edge in gone:
+            self._into.discard(edge.target, edge)
+            if edge.source != path:
+                self._relations.discard(edge.source, edge)
+        for edge in added:
+            self._into.add(edge.target, edge)
+            if edge.source != path:
+                self._relations.add(edge.source, edge)
+        for edge in (*gone, *added):
+            touched.add(edge.source)
+            if not is_file(edge.target):
+                touched.add(edge.target)
+
+    def _derive(self, path: str, touched: set[str]) -> list[Edge]:
+        edges = list(link_edges(self.notes[path], self.resolver))
+        if self.hidden:
+            edges = [edge for edge in edges if not self.is_hidden(edge.target)]
+        if facts := self._facts.get(path):
+            linked = {edge.target for edge in edges}
+            keys = {entity: self.identities.key(entity, path, linked) for entity in facts.entities}
+            for entity, key in keys.items():
+                self.claims.setdefault(key, {}).setdefault(path, []).append(entity)
+                touched.add(key)
+            edges += fact_edges(path, facts, keys.__getitem__)
+        if self.claims and entity_of(path) in self.claims:
+            edges.append(Edge(path, DESCRIBES, entity_of(path), path))
+        return edges
+
+
+def _first_of_each(edges: Iterable[Edge]) -> tuple[Edge, ...]:
+    first: dict[tuple[str, str, str], Edge] = {}
+    for edge in edges:
+        first.setdefault((edge.source, edge.type, edge.target), edge)
+    return tuple(first.values())

@@ -1,0 +1,74 @@
+"""Which file a link means, by Obsidian's rules."""
+
+import posixpath
+
+from indexers.vault.note import fold
+
+
+def link_name(target: str) -> str:
+    """A file can change where a link leads only if this is equal for both."""
+    name = fold(target.rpartition("/")[2])
+    while name.endswith(".md"):
+        name = name[:-3]
+    return name
+
+
+class Resolver:
+    def __init__(self) -> None:
+        # By file name, then by path, both folded. Paths may differ in case alone.
+        self._files: dict[str, dict[str, tuple[str, ...]]] = {}
+
+    def add(self, path: str) -> None:
+        folded = fold(path)
+        files = self._files.setdefault(folded.rpartition("/")[2], {})
+        files[folded] = tuple(sorted({*files.get(folded, ()), path}))
+
+    def remove(self, path: str) -> None:
+        folded = fold(path)
+        name = folded.rpartition("/")[2]
+        files = self._files[name]
+        files[folded] = tuple(other for other in files[folded] if other != path)
+        if not files[folded]:
+            del files[folded]
+        if not files:
+            del self._files[name]
+
+    def ending_with(self, target: str) -> list[str]:
+        """Every file whose path ends with these whole names, with or without `.md`."""
+        return [
+            path
+            for link in (f"/{fold(target)}", f"/{fold(target)}.md")
+            for folded, paths in self._files.get(link.rpartition("/")[2], {}).items()
+            if f"/{folded}".endswith(link)
+            for path in paths
+        ]
+
+    def resolve(self, target: str, source: str) -> str | None:
+        link = fold(target)
+        name = link.rpartition("/")[2]
+        files = self._files.get(name) if "." in name else None
+        if not files:
+            link, name, target = f"{link}.md", f"{name}.md", f"{target}.md"
+            if not (files := self._files.get(name)):
+                return None
+        if link == name and len(files) == 1:
+            paths = next(iter(files.values()))
+        else:
+            paths = files.get(_choose(link, fold(source).rpartition("/")[0], files), ())
+        if len(paths) > 1:
+            written = target.rpartition("/")[2]
+            return next((path for path in paths if path.endswith(written)), paths[0])
+        return paths[0] if paths else None
+
+
+def _choose(link: str, folder: str, files: dict[str, tuple[str, ...]]) -> str:
+    if link.startswith("/"):
+        return link[1:]
+    if link.startswith(("./", "../")):
+        link = posixpath.normpath(f"/{folder}/{link}").lstrip("/")
+    for exact in (link, f"{folder}/{link}"):
+        if exact in files:
+            return exact
+    # Obsidian breaks a tie by the order in which it loaded the files. The path is repeatable.
+    ranked = ((not p.startswith(folder), len(p), p) for p in files if p.endswith(link))
+    return min(ranked, default=(0, 0, ""))[2]
