@@ -1,7 +1,113 @@
 """Settings for the language model."""
 
-from msgspec import Struct
+import re
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated, Literal
+from urllib.parse import urlsplit
+
+from msgspec import Meta, Struct, field
+
+from daemon.settings.values import Seconds, vault_folder
+from indexers.errors import NotewatchError
+
+if TYPE_CHECKING:
+    from indexers.llm.provider import Route
+
+_TYPES = "Person Agent Organization Project Technology Concept Decision Problem Solution Story"
+_RELATIONS = "SOLVES CREATED_BY DEPENDS_ON BLOCKED_BY USES PART_OF SUPERSEDES RELATED_TO"
+_RESERVED = {"note", "tag", "entity", "attachment", "links_to", "embeds", "tagged", "mentions"}
+_DEFAULT_MODELS = {"claude": "haiku"}
+
+Count = Annotated[int, Meta(ge=0)]
 
 
 class Llm(Struct):
-    pass
+    provider: Literal["none", "claude", "codex", "openai"] = "none"
+    model: str = ""
+    base_url: str = ""
+    api_key_env: str = ""
+    api_key_file: str = ""
+    program: str = ""
+    fallback_provider: Literal["none", "claude", "codex", "openai"] = "none"
+    fallback_model: str = ""
+    fallback_base_url: str = ""
+    fallback_api_key_env: str = ""
+    fallback_api_key_file: str = ""
+    exclude: list[str] = []
+    background: bool = True
+    daily_calls: Count = 200
+    daily_tokens: Count = 2_000_000
+    parallel: Annotated[int, Meta(ge=1, le=16)] = 2
+    batch_chars: Annotated[int, Meta(ge=1000, le=100_000)] = 8000
+    quiet_seconds: Seconds = 60
+    timeout_seconds: Seconds = 300
+    max_load: Annotated[float, Meta(ge=0)] = 1.5
+    entity_types: list[str] = field(default_factory=_TYPES.split)
+    relation_types: list[str] = field(default_factory=_RELATIONS.split)
+    capture: bool = False
+    capture_folder: str = "Conversations"
+
+    def __post_init__(self) -> None:
+        self.capture_folder = vault_folder(self.capture_folder)
+        self.entity_types = _names(self.entity_types, "entity_types", _label)
+        self.relation_types = _names(self.relation_types, "relation_types", _relation)
+        for url in filter(None, (self.base_url, self.fallback_base_url)):
+            parts = urlsplit(url)
+            if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+                raise ValueError("a base_url looks like http://localhost:11434/v1")
+            if parts.username:
+                raise ValueError("a base_url holds no credentials; set api_key_file")
+        for name in filter(None, (self.api_key_env, self.fallback_api_key_env)):
+            if not re.fullmatch(r"[A-Za-z_]\w*", name):
+                raise ValueError("api_key_env is the name of a variable, not the key itself")
+
+    def routes(self) -> list["Route"]:
+        """The chosen model and its fallback, if any. Raises if a needed setting is missing."""
+        if self.provider == "none":
+            return []
+        from indexers.llm.provider import Route
+
+        def route(prefix: str, provider: str, model: str, server: tuple[str, str, str]) -> Route:
+            if provider == "openai" and not (model and server[0]):
+                missing = f"llm.{prefix}{'model' if server[0] else 'base_url'}"
+                raise NotewatchError(f"The openai provider makes no call until {missing} is set.")
+            return Route(
+                provider,
+                model or _DEFAULT_MODELS.get(provider, ""),
+                *(server if provider == "openai" else ("", "", "")),
+                program=self.program if provider == self.provider else "",
+                timeout=self.timeout_seconds,
+            )
+
+        server = (self.base_url, self.api_key_env, self.api_key_file)
+        routes = [route("", self.provider, self.model, server)]
+        if self.fallback_provider != "none" or self.fallback_model:
+            provider = self.provider if self.fallback_provider == "none" else self.fallback_provider
+            # A key goes to its own server only.
+            if self.fallback_base_url or provider != self.provider:
+                server = (
+                    self.fallback_base_url,
+                    self.fallback_api_key_env,
+                    self.fallback_api_key_file,
+                )
+            routes.append(route("fallback_", provider, self.fallback_model, server))
+        return list(dict.fromkeys(routes))
+
+
+def _label(words: list[str]) -> str:
+    return "".join(word[:1].upper() + word[1:] for word in words)
+
+
+def _relation(words: list[str]) -> str:
+    return "_".join(words).upper()
+
+
+def _names(given: list[str], key: str, spell: Callable[[list[str]], str]) -> list[str]:
+    """They become labels and edge types in the graph."""
+    names = list(dict.fromkeys(spell(re.split(r"[\s_-]+", name.strip())) for name in given))
+    if not names:
+        raise ValueError(f"{key} needs at least one name")
+    for name in names:
+        if not name.isidentifier() or name.lower() in _RESERVED:
+            raise ValueError(f"{name!r} cannot be one of the {key}")
+    return names

@@ -1,0 +1,1 @@
+"""What cannot be rebuilt for free: model answers, the spend and failed attempts."""

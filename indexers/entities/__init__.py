@@ -1,0 +1,1 @@
+"""Entities and relations that a language model finds in notes."""

@@ -1,0 +1,57 @@
+"""The `codex` program, on the user's subscription, read-only and with no shell."""
+
+import json
+import re
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from indexers.llm.program import OPENING, Program
+from indexers.llm.provider import Failure, ProviderError, Question, Reply, failure_of
+
+_FEATURES = ("shell_tool", "unified_exec", "view_image", "hooks", "plugins", "apps")
+_ARGUMENTS = [
+    *("exec", "--skip-git-repo-check", "--ephemeral", "--ignore-user-config"),
+    *("-s", "read-only", "-c", 'web_search="disabled"'),
+    *(word for feature in _FEATURES for word in ("--disable", feature)),
+]
+
+
+class CodexProgram(Program):
+    def ask(self, question: Question) -> Reply:
+        with TemporaryDirectory(prefix="notewatch-") as folder:
+            schema = Path(folder, "schema.json")
+            schema.write_text(json.dumps(question.schema))
+            arguments = [*_ARGUMENTS, f"--output-schema={schema}"]
+            arguments += [f"--model={self.route.model}"] if self.route.model else []
+            for number, image in enumerate(question.images):
+                file = Path(folder, f"{number}.{image.media_type.rpartition('/')[2]}")
+                file.write_bytes(image.data)
+                arguments.append(f"--image={file}")
+            prompt = f"{question.instructions}\n\n{OPENING}{question.text}"
+            events, complaint = self.run([*arguments, "--json", "-"], prompt, folder, {})
+        text = ""
+        for event in events:
+            if event.get("item", {}).get("type") == "agent_message":
+                text = event["item"].get("text", "")
+            elif event.get("type") == "turn.completed":
+                usage = event.get("usage") or {}
+                return Reply(text, usage.get("input_tokens", 0), usage.get("output_tokens", 0))
+            elif event.get("type") == "turn.failed":
+                raise _error(event["error"]["message"])
+        raise ProviderError(Failure.DOWN, complaint)
+
+    def models(self) -> list[str]:
+        return []
+
+
+def _error(message: str) -> ProviderError:
+    """Its failures differ in their wording alone."""
+    if re.search(r"usage limit|quota", message, re.IGNORECASE):
+        return ProviderError(Failure.QUOTA, message)
+    if re.search(r"model.{0,80}(not supported|does not exist|not.found)", message):
+        return ProviderError(Failure.MODEL, message)
+    status = re.search(r"status:? (\d{3})", message)
+    failure = failure_of(int(status[1])) if status else Failure.DOWN
+    if failure is Failure.REQUEST or re.search("invalid_request_error|context window", message):
+        return ProviderError(Failure.REQUEST, "It refused the request.")
+    return ProviderError(failure, message)
