@@ -1,0 +1,60 @@
+"""Committing some files, and leaving the user's staged work as it is.
+
+`git commit --only` does the delicate part under git's own lock: it commits these files on top of
+HEAD, and brings the real index in line for them alone. Killing the daemon does not interrupt it.
+"""
+
+import os
+from contextlib import suppress
+
+from daemon.git.changes import read_changes
+from daemon.git.guards import NEVER, Selection
+from daemon.git.repository import GitError, Repository, joined, literal
+from indexers.errors import NotewatchError
+
+_FROM_STDIN = ("--pathspec-from-file=-", "--pathspec-file-nul")
+_NOTHING = ("nothing to commit", "no changes added to commit", "nothing added to commit")
+_MANY = 500  # git compares every pathspec with every file
+
+
+def commit(repository: Repository, selection: Selection, message: str) -> bool:
+    """False if the changes turned out to be none."""
+    new = [change.path for change in selection.chosen if not change.tracked]
+    try:
+        if new:
+            # Unlike staged content, a mark that a crash leaves is not taken for the user's work.
+            repository.run("add", "--intent-to-add", *_FROM_STDIN, input=_specs(new, selection))
+        repository.run(
+            *("commit", "--quiet", "--only", "--cleanup=whitespace", "--message", message),
+            *_FROM_STDIN,
+            input=_specs([change.path for change in selection.chosen], selection),
+            config=_missing_identity(repository),
+        )
+    except NotewatchError as error:
+        _unmark(repository, set(new))
+        if isinstance(error, GitError) and any(words in error.output for words in _NOTHING):
+            return False
+        raise
+    return True
+
+
+def _specs(paths: list[str], selection: Selection) -> bytes:
+    if len(paths) <= max(_MANY, len(selection.left_out)):
+        return joined(map(literal, paths))
+    never = (f":(exclude,glob){pattern}" for pattern in NEVER)
+    return joined([".", *never, *(f":(exclude,literal){path}" for path in selection.left_out)])
+
+
+def _missing_identity(repository: Repository) -> list[str]:
+    found = repository.text("config", "--get-regexp", r"^user\.(name|email)$", ".", ok=1)
+    known = {line.partition(" ")[0] for line in found.splitlines()}
+    defaults = {"name": "notewatch", "email": os.environ.get("EMAIL") or "notewatch@localhost"}
+    return [f"user.{key}={value}" for key, value in defaults.items() if f"user.{key}" not in known]
+
+
+def _unmark(repository: Repository, new: set[str]) -> None:
+    """Git is asked which marks remain: a hook may have hung after the commit was made."""
+    with suppress(NotewatchError):
+        files = read_changes(repository).files.values() if new else ()
+        if marked := [c.path for c in files if c.path in new and c.kind == "add" and c.tracked]:
+            repository.run("update-index", "--force-remove", "-z", "--stdin", input=joined(marked))

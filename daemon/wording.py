@@ -1,0 +1,20 @@
+"""Ages and sizes, as people say them."""
+
+import time
+
+from daemon.cli.terminal import count
+
+
+def ago(moment: float) -> str:
+    seconds = time.time() - moment
+    for unit, length in (("day", 86_400), ("hour", 3600), ("minute", 60)):
+        if seconds >= length:
+            return f"{count(int(seconds // length), unit)} ago"
+    return "just now"
+
+
+def size(number: int) -> str:
+    for unit, length in (("GB", 10**9), ("MB", 10**6), ("kB", 10**3)):
+        if number >= length:
+            return f"{number / length:.1f} {unit}"
+    return f"{number} B"
