@@ -1,7 +1,41 @@
 """Settings for object storage."""
 
-from msgspec import Struct
+import re
+from typing import TYPE_CHECKING, Annotated
+from urllib.parse import urlsplit
+
+from msgspec import Meta, Struct
+
+if TYPE_CHECKING:
+    from indexers.object_storage import Bucket
 
 
 class Storage(Struct):
-    pass
+    endpoint: str = ""
+    bucket: str = "notewatch"
+    region: str = ""  # asked of the server if empty
+    access_key: str = ""
+    secret_key_file: str = ""
+    # A signature lasts a week at most.
+    link_seconds: Annotated[int, Meta(ge=1, le=604_800)] = 3600
+
+    def __post_init__(self) -> None:
+        url = urlsplit(self.endpoint)
+        if self.endpoint and not (
+            url.scheme in ("http", "https") and url.hostname and url.port != 0
+        ):
+            raise ValueError("endpoint looks like https://s3.example.com or http://localhost:9000")
+        if url.username or url.path.strip("/") or url.query:
+            raise ValueError("endpoint holds only a host and port; set bucket and the keys apart")
+        if not re.fullmatch(r"[a-z0-9][a-z0-9.-]{1,61}[a-z0-9]", self.bucket):
+            raise ValueError("bucket is 3 to 63 lower-case letters, digits, dots and dashes")
+
+    def open(self) -> "Bucket | None":
+        """None with no endpoint. Raises if the extra or a key is missing. It makes no call."""
+        if not self.endpoint:
+            return None
+        from indexers.object_storage import Bucket
+
+        return Bucket(
+            self.endpoint, self.bucket, self.region, self.access_key, self.secret_key_file
+        )
