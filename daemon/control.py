@@ -10,6 +10,10 @@ from daemon.locations import Place, config_home
 from daemon.locks import daemon_exists
 from indexers.errors import NotewatchError
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from daemon.service.manager import Service
+
 _START_SECONDS = 600  # it may be waiting for a command's first index
 _STOP_SECONDS = 60
 
@@ -36,6 +40,9 @@ def start_daemon(place: Place) -> bool:
         client.close()
         return False
     place.register()
+    if service := _installed_service(place):
+        start_service(service)
+        return True
     command = [sys.executable, "-P", "-m", "daemon", "run", "--quiet", place.vault]
     with tempfile.TemporaryFile(dir=place.state) as errors:
         process = subprocess.Popen(
@@ -57,6 +64,33 @@ def start_daemon(place: Place) -> bool:
     return True
 
 
+def start_service(service: "Service") -> None:
+    from pathlib import Path
+
+    from daemon.settings.file import load_settings
+    from daemon.state_format import check_state
+
+    place = service.place
+    # What would stop it is said here, and not only in the manager's log.
+    load_settings(place)
+    check_state(Path(place.state))
+    service.start()
+    deadline = time.monotonic() + _START_SECONDS
+    while not (client := connect(place)):
+        time.sleep(0.1)
+        if not (service.is_active() or daemon_exists(place)) or time.monotonic() > deadline:
+            raise NotewatchError(f"The service did not start. See {service.where_to_look()}.")
+    client.close()
+
+
+def _installed_service(place: Place) -> "Service | None":
+    """Where its manager cannot be reached, the daemon is run as if there were none."""
+    from daemon.service import service_for
+
+    service = service_for(place)
+    return service if service.file.exists() and service.is_reachable() else None
+
+
 def environment() -> dict[str, str]:
     """This process's, with the home made absolute, for a daemon that starts in another folder."""
     home = {"NOTEWATCH_HOME": config_home()} if os.environ.get("NOTEWATCH_HOME") else {}
@@ -64,12 +98,13 @@ def environment() -> dict[str, str]:
 
 
 def stop_daemon(place: Place) -> bool:
-    """Ask over the socket: no process id is trusted. False if it was not running."""
-    client = connect(place, _STOP_SECONDS)
-    if not client:
-        return False
-    with client, suppress(DisconnectedError, TimeoutError):
-        client.call("stop")
+    """Ask the manager, or over the socket: no process id is trusted. False if none was running."""
+    existed = daemon_exists(place)
+    if service := _installed_service(place):
+        service.stop()  # also if it is only waiting to be restarted
+    if client := connect(place, _STOP_SECONDS):
+        with client, suppress(DisconnectedError, TimeoutError):
+            client.call("stop")
     deadline = time.monotonic() + _STOP_SECONDS
     while daemon_exists(place):
         if time.monotonic() > deadline:
@@ -77,4 +112,4 @@ def stop_daemon(place: Place) -> bool:
                 f"The daemon does not stop. Its process id is in {place.log_file}."
             )
         time.sleep(0.02)
-    return True
+    return existed

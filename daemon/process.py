@@ -4,18 +4,23 @@ import logging
 import os
 import signal
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 
+from daemon.client import Client
 from daemon.locations import Place
 from daemon.locks import Lock
 from daemon.logs import start_logging
 from daemon.operations import perform
 from daemon.scheduler import Scheduler
 from daemon.server import Server
+from daemon.service.notify import Notifier
+from daemon.service.priority import lower_background_threads
 from daemon.watcher import Watcher
 from daemon.workspace import Workspace
+from indexers.errors import NotewatchError
 from indexers.vault.scan import MEMORY_FILE
 
 log = logging.getLogger(__name__)
@@ -28,6 +33,7 @@ def running(place: Place, log_to_stderr: bool) -> Iterator[Workspace]:
     """Serve the vault. The caller holds the daemon's lock, and waits for `workspace.stopping`."""
     for number in _STOP_SIGNALS:
         signal.signal(number, lambda *_: sys.exit(0))
+    notifier = Notifier()
     start_logging(place, log_to_stderr)
     sys.setswitchinterval(0.001)  # a query waits this long for a busy thread to yield
     with ExitStack() as stack:
@@ -47,7 +53,21 @@ def running(place: Place, log_to_stderr: bool) -> Iterator[Workspace]:
         stack.enter_context(scheduler)
         stack.enter_context(closing(Server(place.socket, partial(perform, workspace))))
         log.info("Watching %s (process %d)", place.vault, os.getpid())
+        lower_background_threads()
+        notifier.send("READY=1")
+        notifier.keep_watch(partial(_prove_alive, workspace), workspace.stopping)
+        stack.callback(notifier.send, "STOPPING=1")
         yield workspace
+
+
+def _prove_alive(workspace: Workspace) -> str:
+    """Returns only if the pipeline takes a step, the index is free and the socket answers."""
+    workspace.pipeline.refresh(())
+    if not any(thread.name == "APScheduler" for thread in threading.enumerate()):
+        raise NotewatchError("The scheduler has ended.")
+    with Client(workspace.place) as client:
+        counts = client.call("progress")
+    return f"{counts['notes']:,} notes, {counts['to_read'] + counts['to_embed']:,} pending"
 
 
 def _hint(workspace: Workspace, path: str) -> None:
