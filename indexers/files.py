@@ -40,9 +40,9 @@ def replace_file(path: Path, data: bytes, mode: int = 0o600) -> None:
         os.replace(staged, path)
 
 
-def create_file(path: Path, data: bytes) -> None:
+def create_file(path: Path, data: bytes, mode: int | None = None) -> None:
     """Write a new file whole. Raises FileExistsError rather than overwrite."""
-    with _staged(path, data, None) as staged:
+    with _staged(path, data, mode) as staged:
         try:
             os.link(staged, path)
         except FileExistsError:

@@ -4,6 +4,7 @@ import os
 from typing import TYPE_CHECKING
 
 from indexers.errors import NotewatchError
+from indexers.secrets import MASK, mask_secrets
 from indexers.vault.note import Note, digest, fold, is_note_path, within_any
 from indexers.vault.parse import parse_note
 from indexers.vault.text import read_bytes
@@ -14,10 +15,7 @@ if TYPE_CHECKING:
 
 def find_note(workspace: "Workspace", name: str, for_claude: bool = False) -> Note:
     """By path, file name, `[[link]]`, `name` property or alias, and as it is on disk now."""
-    name = name.strip()
-    if name.startswith("[[") and name.endswith("]]"):
-        name = name[2:-2].partition("|")[0].partition("#")[0]
-    name = name.removeprefix(f"{workspace.root}/").removeprefix("./")
+    name = _unwrapped(name).removeprefix(f"{workspace.root}/").removeprefix("./")
     parts = name.split("/")
     if "\0" in name or any(not part or part.startswith(".") for part in parts):
         raise NotewatchError(f"{name[:200]!r} is not the path of a note in the vault.")
@@ -28,6 +26,19 @@ def find_note(workspace: "Workspace", name: str, for_claude: bool = False) -> No
     if note.path != path:
         workspace.pipeline.refresh([note.path])
     return workspace.index.find_note(note.path, hidden)
+
+
+def find_part(
+    workspace: "Workspace", name: str, section: str, for_claude: bool
+) -> tuple[Note, str]:
+    """A note and a heading, which may also be given as `Note#Heading`."""
+    try:
+        return find_note(workspace, name, for_claude), section
+    except NotewatchError:
+        name, _, heading = _unwrapped(name).partition("#")
+        if section or not heading:
+            raise
+        return find_note(workspace, name, for_claude), heading
 
 
 def read_note(workspace: "Workspace", note: Note) -> bytes:
@@ -58,6 +69,11 @@ def check_version(path: str, data: bytes, expected: str) -> None:
         raise NotewatchError(f"{path} has changed since it was read. Read it again.")
 
 
+def _unwrapped(name: str) -> str:
+    name = name.strip()
+    return name[2:-2].partition("|")[0] if name.startswith("[[") and name.endswith("]]") else name
+
+
 def _named(workspace: "Workspace", name: str, hidden: list[str]) -> Note:
     try:
         return workspace.index.find_note(name, hidden)
@@ -68,7 +84,10 @@ def _named(workspace: "Workspace", name: str, hidden: list[str]) -> Note:
         called = [
             note
             for note in notes
-            if wanted in map(fold, (note.stem, note.name, *note.aliases))
+            if (
+                wanted in map(fold, (note.stem, note.name, *note.aliases))
+                or (MASK in name and mask_secrets(note.path[:-3]) == name[:-3])  # as MCP shows it
+            )
             and not within_any(note.path, hidden)
         ]
         if len(called) != 1:

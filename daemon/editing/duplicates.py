@@ -27,7 +27,7 @@ def near_duplicates(
     alike, so the bare passages are compared.
     """
     index = workspace.index
-    text = " ".join(chunk.text for chunk in new.chunks if chunk.line > 1)[:_COMPARED_CHARS]
+    text = _opening(new)
     query = text.translate(dict.fromkeys(map(ord, '"“”„'), " "))  # quotes would demand a phrase
     if not query.strip():
         return []
@@ -36,13 +36,19 @@ def near_duplicates(
     hits = find(index, query, "hybrid" if model else "keyword", Filters(), _CANDIDATES, hidden)
     words, vector = _words(text, new), model.embed_query(text) if model else None
     found = []
-    for note in (hit.note for hit in hits.ranked if _may_repeat(new, hit.note)):
-        passages = [(_overlap(words, _words(c.text, new)), c.text) for c in note.chunks[:50]]
-        shared, passage = max(passages)
+    for hit in (hit for hit in hits.ranked if _may_repeat(new, hit.note)):
+        note, passages = hit.note, {_opening(hit.note), hit.chunk.text, *hit.chunk.text.split("\n")}
+        shared, passage = max((_overlap(words, _words(p, new)), p) for p in passages)
         cosine = _cosine(vector, model.embed_query(passage)) if model and vector is not None else 0
         if shared >= SHARED_WORDS or cosine >= COSINE:
             found.append((note, round(min(1, max(shared, cosine)), 2)))
     return sorted(found, key=lambda pair: -pair[1])[:_SHOWN]
+
+
+def _opening(note: Note) -> str:
+    """Without the chunk that long properties make."""
+    chunks = (chunk for chunk in note.chunks[:20] if chunk.line > 1 or not note.properties)
+    return " ".join(chunk.text for chunk in chunks)[:_COMPARED_CHARS]
 
 
 def _may_repeat(new: Note, other: Note) -> bool:

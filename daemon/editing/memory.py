@@ -8,6 +8,7 @@ from typing import Any
 
 from daemon.editing.header import compose, set_property
 from indexers.errors import NotewatchError
+from indexers.secrets import MASK, mask_secrets
 from indexers.vault.body import read_body
 from indexers.vault.description import first_sentence
 from indexers.vault.properties import read_header, texts
@@ -20,11 +21,13 @@ _RELATION = re.compile(r"(.+?)\s+-+\[?:?([^\W\d][\w ]{0,60}?)\]?-+>\s*(.+)")
 def memory_text(text: str, given: dict[str, Any], defaults: dict[str, Any]) -> str:
     """`given` overrides any header that the text brings, and `defaults` only fill its gaps."""
     header = read_header(text)
-    blocks = read_body(header.body[:20_000]).blocks
-    opening = first_sentence(blocks) or header.body[:1000]
+    # A name or a description travels: into a file name, MEMORY.md and commit messages.
+    start = mask_secrets(header.body[:20_000]).replace(MASK, "…")
+    blocks = read_body(start).blocks
+    opening = first_sentence(blocks) or start[:1000]
     title = blocks[0].text if blocks and blocks[0].kind == "heading" else opening
     defaults = {
-        "name": _shorten(title, _NAME_CHARS, "").rstrip(".,;:。") or "Untitled",
+        "name": _shorten(title, _NAME_CHARS, "").rstrip(" .,;:。…") or "Untitled",
         "description": _shorten(opening, _DESCRIPTION_CHARS, "…"),
         **defaults,
         "created": datetime.date.today().isoformat(),

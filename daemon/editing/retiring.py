@@ -1,5 +1,7 @@
 """Retiring a memory in favour of a newer one."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from daemon.editing.access import find_note
@@ -18,11 +20,7 @@ SUCCESSOR = "superseded_by"
 def find_live(workspace: "Workspace", name: str, for_claude: bool) -> Note:
     """Superseding a note twice would leave two successors that contradict each other."""
     note = find_note(workspace, name, for_claude)
-    for target in (link.target for link in note.links if link.field == SUCCESSOR):
-        try:
-            successor = find_note(workspace, target, for_claude)
-        except NotewatchError:
-            continue
+    for successor in _linked(workspace, note, SUCCESSOR, for_claude):
         raise NotewatchError(
             f"{note.path} is already superseded by {successor.path}. Supersede that one."
         )
@@ -31,3 +29,15 @@ def find_live(workspace: "Workspace", name: str, for_claude: bool) -> Note:
 
 def retire(workspace: "Workspace", old: Note, new_path: str) -> None:
     change_note(workspace, old, lambda text: set_property(text, SUCCESSOR, wikilink(new_path)))
+
+
+def predecessors(workspace: "Workspace", note: Note, for_claude: bool) -> list[Note]:
+    older = _linked(workspace, note, "supersedes", for_claude)
+    return [old for old in older if old.properties.get(SUCCESSOR)]
+
+
+def _linked(workspace: "Workspace", note: Note, field: str, for_claude: bool) -> Iterator[Note]:
+    for link in note.links:
+        if link.field == field:
+            with suppress(NotewatchError):
+                yield find_note(workspace, link.target, for_claude)

@@ -20,7 +20,7 @@ def rewrite(data: bytes, change: Callable[[str], str]) -> bytes:
     sniffed = sniff(data)
     raw, encoding = sniffed.unicode_markup or "", sniffed.original_encoding or "utf-8"
     encoded = raw.encode(encoding, errors="replace")
-    if sniffed.contains_replacement_characters or not data.endswith(encoded):
+    if not data.endswith(encoded):
         raise NotewatchError("The note's encoding is not clear. Save it as UTF-8 first.")
     text = _ENDING.sub("\n", raw) if "\r" in raw else raw
     changed = change(text)
@@ -45,7 +45,7 @@ def clean(text: str) -> str:
 def _restore_endings(raw: list[str], old: list[str], new: list[str]) -> str:
     head = _common(old, new)
     tail = _common(old[head:][::-1], new[head:][::-1])
-    nearby = _ENDING.search("".join(raw[head : head + 1]) + raw[head - 1] + raw[0])
+    nearby = _ENDING.search(" ".join([*raw[head : head + 1], raw[head - 1], raw[0]]))
     middle = "".join(new[head : len(new) - tail]).replace("\n", nearby[0] if nearby else "\n")
     return "".join([*raw[:head], middle, *raw[len(raw) - tail :]])
 

@@ -5,6 +5,7 @@ import os
 import stat
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import reduce
 from typing import TYPE_CHECKING
 
 from daemon.editing.access import check_inside, check_still_note, check_version, version
@@ -60,9 +61,9 @@ def parse_new(text: str) -> Note:
 
 
 def change_note(
-    workspace: "Workspace", note: Note, change: Callable[[str], str], expected_version: str = ""
+    workspace: "Workspace", note: Note, *changes: Callable[[str], str], expected_version: str = ""
 ) -> tuple[bool, str]:
-    """Apply `change` (say, `header.set_property`). Returns whether it differed, and the version."""
+    """Apply all, each to one place, or none. Returns whether it differed, and its version."""
     check_inside(workspace, note.path)
     file = workspace.root / note.path
     if not file.stat().st_mode & stat.S_IWUSR:  # a rename would not mind
@@ -73,7 +74,7 @@ def change_note(
         nonlocal written
         check_still_note(note, data)
         check_version(note.path, data, expected_version)
-        written = rewrite(data, change)
+        written = reduce(rewrite, changes, data)
         _check_size(written)
         return written
 
@@ -90,9 +91,9 @@ def await_vectors(workspace: "Workspace", path: str) -> list[str]:
     if not embedding.enabled:
         return []
     embedding.await_model()
-    # A model that is being downloaded, or is failing, must not hold up a write.
-    is_ready = workspace.index.search.vectors and not embedding.problem
-    if is_ready and embedding.wait([path], _VECTOR_SECONDS):
+    # A model that the daemon is downloading, or that is failing, must not hold up a write.
+    is_ready = workspace.index.search.vectors or not workspace.is_daemon
+    if is_ready and not embedding.problem and embedding.wait([path], _VECTOR_SECONDS):
         return []
     return ["For now it is found by keywords only. `notewatch status` shows the model's state."]
 

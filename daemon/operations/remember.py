@@ -56,7 +56,7 @@ class Remembered(Struct):
     warnings: list[str]
 
 
-@operation("remember", needs="vectors")
+@operation("remember")
 def remember(workspace: "Workspace", params: RememberParams) -> Remembered:
     from daemon.editing.duplicates import near_duplicates
     from daemon.editing.retiring import find_live, retire

@@ -1,0 +1,69 @@
+"""Listing notes."""
+
+import heapq
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from daemon.operations import operation
+from daemon.operations.search import FilterParams
+from indexers.vault.note import fold
+
+if TYPE_CHECKING:
+    from daemon.workspace import Workspace
+
+
+class ListParams(FilterParams, kw_only=True):
+    sort: Annotated[
+        Literal["modified", "date", "path"],
+        Meta(description="By last change or by the note's own date, the newest first; or by path."),
+    ] = "modified"
+    limit: Annotated[int, Meta(ge=1, le=1_000_000)] = 50
+    offset: Annotated[int, Meta(ge=0, le=10_000_000, description="How many to skip.")] = 0
+
+
+class Entry(Struct, omit_defaults=True):
+    path: str
+    title: str
+    description: str
+    type: str
+    project: str
+    date: str
+    superseded: bool = False
+
+
+class Listed(Struct):
+    notes: list[Entry]
+    total: int
+    warnings: list[str]
+
+
+@operation("list")
+def list_notes(workspace: "Workspace", params: ListParams) -> Listed:
+    from daemon.editing.retiring import SUCCESSOR
+
+    test = params.predicate(workspace.hidden(params.for_claude))
+    with workspace.index.lock:
+        notes = list(workspace.index.notes.values())
+    notes = list(filter(test, notes))
+    end = params.offset + params.limit
+    if params.sort == "path":
+        page = heapq.nsmallest(end, notes, lambda n: (fold(n.path), n.path))
+    elif params.sort == "date":
+        page = heapq.nlargest(end, notes, lambda n: (n.date, n.stamp.modified_ns, n.path))
+    else:
+        page = heapq.nlargest(end, notes, lambda n: (n.stamp.modified_ns, n.path))
+    entries = [
+        Entry(
+            path=note.path,
+            title=note.title,
+            description=note.description,
+            type=note.type,
+            project=note.project,
+            date=note.date,
+            superseded=bool(note.properties.get(SUCCESSOR)),
+        )
+        for note in page[params.offset :]
+    ]
+    unread = len(workspace.reconciler.backlog)
+    return Listed(entries, len(notes), [f"{unread:,} notes are not indexed yet."] if unread else [])
