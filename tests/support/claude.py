@@ -7,6 +7,7 @@ import subprocess
 from pathlib import Path
 
 from tests.support.programs import require
+from tests.support.vault import BIN
 
 TOOLS = Path(__file__).parents[2] / ".tools" / "bin"
 MADE_UP_KEY = "sk-ant-made-up"
@@ -54,4 +55,15 @@ class Claude:
         """One headless run that must succeed. Returns its result object."""
         done = self.run("-p", "--output-format", "json", *options, input=prompt, cwd=cwd)
         assert done.returncode == 0, done.stdout + done.stderr
+        return json.loads(done.stdout)
+
+    def notewatch(self, vault, *words, cwd=None):
+        """A notewatch command that runs this `claude`, and so gets the same bare environment."""
+        done = subprocess.run(
+            [BIN / "notewatch", *words, "--vault", vault.root, "--json"],
+            env=self.env | {"NOTEWATCH_HOME": os.environ["NOTEWATCH_HOME"]},
+            cwd=cwd or self.home,
+            capture_output=True,
+        )
+        assert done.returncode == 0, done.stderr
         return json.loads(done.stdout)

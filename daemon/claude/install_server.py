@@ -1,0 +1,95 @@
+"""Our MCP server among Claude Code's. Its list is only read here: `claude` writes it constantly."""
+
+import json
+import os
+import shlex
+import shutil
+import subprocess
+from pathlib import Path
+from typing import Any
+
+from daemon.claude.install_hooks import claude_home, names_vault
+from daemon.claude.project import checkout, project_folders
+from daemon.locations import Place
+
+SERVER_NAME = "notewatch"
+_SECONDS = 60
+
+Servers = dict[str, dict[str, Any]]
+
+
+def registered(project: Path | None) -> Servers:
+    """The user's servers, or those for one project."""
+    folder = claude_home() if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()
+    try:
+        state = json.loads((folder / ".claude.json").read_bytes())
+        if project:  # a repository's folders and worktrees share one entry
+            top = (checkout(str(project)) or [project])[0]
+            state = state["projects"][str(project_folders(str(top))[0])]
+        return {name: dict(server) for name, server in state["mcpServers"].items()}
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        return {}
+
+
+def ours(servers: Servers, place: Place) -> Servers:
+    return {
+        name: server
+        for name, server in servers.items()
+        if os.path.basename(server.get("command", "")) == "notewatch"
+        and names_vault(server.get("args", []), place)
+    }
+
+
+def plan_adding(
+    place: Place, project: Path | None, command: list[str], env: dict[str, str]
+) -> tuple[str, list[list[str]]]:
+    """The server's name, and the `claude` commands that are still to be run."""
+    here = registered(project)
+    visible = registered(None) | here  # a project's server would hide the user's of that name
+    free = SERVER_NAME if SERVER_NAME not in visible else f"{SERVER_NAME}-{place.id}"
+    name = next(iter(ours(visible, place)), free)
+    steps = []
+    if there := ours(here, place).get(name):
+        own_env = there.get("env") or {}
+        env = {k: v for k, v in own_env.items() if k != "NOTEWATCH_HOME"} | env
+        if [there["command"], *there["args"]] == command and own_env == env:
+            return name, []
+        steps.append(_command("remove", project, name))
+    variables = [word for pair in env.items() for word in ("--env", "=".join(pair))]
+    return name, [*steps, [*_command("add", project, name), *variables, "--", *command]]
+
+
+def plan_removing(place: Place, project: Path | None) -> tuple[str, list[list[str]]]:
+    names = list(ours(registered(project), place))
+    return next(iter(names), ""), [_command("remove", project, name) for name in names]
+
+
+def carry_out(steps: list[list[str]], project: Path | None) -> tuple[list[str], str]:
+    """Returns the steps that are left for the user, as shell commands, and why."""
+    program = shutil.which("claude")
+    for done, step in enumerate(steps):
+        problem = _run([program, *step[1:]], project) if program else "`claude` is not on the PATH."
+        if problem:
+            move = f"cd {shlex.quote(str(project))} && " if project else ""
+            return [move + shlex.join(left) for left in steps[done:]], problem
+    return [], ""
+
+
+def _command(verb: str, project: Path | None, name: str) -> list[str]:
+    return ["claude", "mcp", verb, "--scope", "local" if project else "user", name]
+
+
+def _run(command: list[str], project: Path | None) -> str:
+    try:
+        done = subprocess.run(
+            command,
+            cwd=project,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            errors="replace",
+            timeout=_SECONDS,
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        return f"`claude` could not be run: {error}"
+    said = (done.stderr or done.stdout).strip()[:300]
+    return f"`claude` failed: {said or done.returncode}" if done.returncode else ""
