@@ -1,0 +1,20 @@
+"""`mcp`."""
+
+from argparse import ArgumentParser, Namespace
+
+from daemon.cli.main import Result, handle
+from daemon.locations import find_place
+
+
+def add_mcp(parser: ArgumentParser) -> None:
+    handle(parser, _run, lambda _: None)
+
+
+def _run(args: Namespace) -> Result:
+    from daemon.mcp.server import serve
+
+    place = find_place(args.vault)
+    place.check()
+    args.json = False  # stdout is the client's
+    serve(place)
+    return {}

@@ -1,0 +1,69 @@
+"""A tool: an operation, and those of its parameters that a model may set."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal
+
+import msgspec
+
+from daemon.operations import find_operation
+from indexers.errors import NotewatchError
+
+Json = dict[str, Any]
+
+
+@dataclass
+class Tool:
+    name: str
+    method: str
+    description: str
+    offers: str = ""  # parameter names, with spaces between. Any other is refused.
+    effect: Literal["reads", "adds", "changes"] = "reads"
+    fixed: Json = field(default_factory=dict)
+    most: Mapping[str, int] = field(default_factory=dict)  # lower than the operation's own limits
+    always_load: bool = False  # else Claude Code fetches its schema on demand
+    # Takes out what a model should not get, given the folders in `claude.exclude`.
+    trim: Callable[[Json, list[str]], Json] = lambda result, _: result
+
+    @cached_property
+    def schema(self) -> Json:
+        params = find_operation(self.method).params
+        whole = msgspec.json.schema(params)["$defs"][params.__name__]
+        properties = {name: _plain(whole["properties"][name]) for name in self.offers.split()}
+        for name, most in self.most.items():
+            properties[name]["maximum"] = most
+        return {
+            "type": "object",
+            "properties": properties,
+            "required": [name for name in whole["required"] if name in properties],
+            "additionalProperties": False,
+        }
+
+    def params(self, arguments: Json, cwd: str) -> Json:
+        """What to send to the daemon, which checks the types."""
+        known = self.schema["properties"]
+        if unknown := [name[:40] for name in arguments if name not in known]:
+            names = ", ".join(known) or "none"
+            raise NotewatchError(f"{self.name} has no parameter {unknown[0]!r}. It has: {names}.")
+        given = {name: value for name, value in arguments.items() if value is not None}
+        for name, most in self.most.items():
+            if isinstance(given.get(name), int):
+                given[name] = min(given[name], most)
+        if "cwd" in find_operation(self.method).params.__struct_fields__:
+            given["cwd"] = cwd
+        return given | self.fixed | {"for_claude": True}
+
+
+def _plain(schema: Json) -> Json:
+    """Without what only costs tokens, and with the `type` that some clients insist on."""
+    kinds = [kind for kind in schema.get("anyOf", []) if kind != {"type": "null"}]
+    if len(kinds) == 1:
+        schema = {key: value for key, value in schema.items() if key != "anyOf"} | kinds[0]
+    if "enum" in schema:
+        schema = {"type": "string", **schema}
+    return {
+        key: _plain(value) if key == "items" else value
+        for key, value in schema.items()
+        if key not in ("maxLength", "maxItems", "maxProperties") and (key != "default" or value)
+    }
