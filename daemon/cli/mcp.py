@@ -1,5 +1,6 @@
 """`mcp`."""
 
+import gc
 from argparse import ArgumentParser, Namespace
 
 from daemon.cli.main import Result, handle
@@ -11,8 +12,11 @@ def add_mcp(parser: ArgumentParser) -> None:
 
 
 def _run(args: Namespace) -> Result:
+    gc.disable()  # the SDK builds hundreds of models on import, and clients wait for that
     from daemon.mcp.server import serve
 
+    gc.freeze()
+    gc.enable()
     place = find_place(args.vault)
     place.check()
     args.json = False  # stdout is the client's

@@ -13,7 +13,9 @@ from indexers.vault.note import Note, fold
 if TYPE_CHECKING:
     from daemon.workspace import Workspace
 
-SHARED_WORDS, COSINE = 0.6, 0.8
+# Either most words are shared, or some are and the meaning is close. Some models put all texts
+# close together, so meaning alone does not count.
+MOST_WORDS, SOME_WORDS, COSINE = 0.6, 0.15, 0.75
 _CANDIDATES, _SHOWN = 8, 3
 _COMPARED_CHARS = 1000
 
@@ -39,8 +41,10 @@ def near_duplicates(
     for hit in (hit for hit in hits.ranked if _may_repeat(new, hit.note)):
         note, passages = hit.note, {_opening(hit.note), hit.chunk.text, *hit.chunk.text.split("\n")}
         shared, passage = max((_overlap(words, _words(p, new)), p) for p in passages)
+        if shared < SOME_WORDS:
+            continue
         cosine = _cosine(vector, model.embed_query(passage)) if model and vector is not None else 0
-        if shared >= SHARED_WORDS or cosine >= COSINE:
+        if shared >= MOST_WORDS or cosine >= COSINE:
             found.append((note, round(min(1, max(shared, cosine)), 2)))
     return sorted(found, key=lambda pair: -pair[1])[:_SHOWN]
 

@@ -9,7 +9,7 @@ from indexers.errors import NotewatchError
 from indexers.vault.body import read_body
 from indexers.vault.note import fold
 from indexers.vault.properties import read_header
-from indexers.vault.syntax.parser import PARSER
+from indexers.vault.syntax.parser import PARSER, SYNTAX
 
 _LISTED = 30
 
@@ -18,6 +18,7 @@ class Section(NamedTuple):
     """Lines count from 0. A section includes the deeper ones below it."""
 
     trail: tuple[str, ...]  # its heading as written, after those above it
+    level: int
     start: int
     body: int
     end: int
@@ -39,17 +40,19 @@ def sections(text: str) -> list[Section]:
             found[place] = found[place]._replace(end=start)
         above = found[unclosed[-1][1]].trail if unclosed else ()
         unclosed.append((token.tag, len(found)))
-        found.append(Section((*above, inline.content), start, body, total))
+        found.append(Section((*above, inline.content), int(token.tag[1]), start, body, total))
     return found
 
 
 def find_section(text: str, name: str) -> Section:
-    """By its heading, as written or as shown. `Setup#Linux` is a heading below another."""
+    """By its heading, as written or as shown. `Setup#Linux` and `## Linux` narrow the choice."""
     every = sections(text)
     whole = name.strip().lstrip("#").strip()
     found = [section for section in every if _is_called(section.trail[-1], whole)]
     if not found and "#" in whole:
         found = [section for section in every if _is_below(section.trail, whole.split("#"))]
+    marks = name.strip().partition(" ")[0]
+    found = [section for section in found if marks == "#" * section.level] or found
     if len(found) == 1:
         return found[0]
     if found:
@@ -60,8 +63,8 @@ def find_section(text: str, name: str) -> Section:
 
 
 def _is_called(heading: str, name: str) -> bool:
-    shown = (block.text for block in read_body(f"# {heading}").blocks)
-    return _key(name) == _key(heading) or _key(name) in map(_key, shown)
+    blocks = read_body(f"# {heading}").blocks if SYNTAX.search(heading) else []
+    return _key(name) in map(_key, (heading, *(block.text for block in blocks)))
 
 
 def _is_below(trail: tuple[str, ...], names: list[str]) -> bool:

@@ -58,7 +58,8 @@ def read(workspace: "Workspace", params: ReadParams) -> Read:
     if section and params.lines != "":
         raise NotewatchError("Ask for a section or for lines, not both.")
     if section:
-        _, start, _, end = find_section(text, section)
+        found = find_section(text, section)
+        start, end = found.start, found.end
     elif params.lines != "":
         start, end = _range(str(params.lines), len(lines))
     shown = _fitting(lines[start:end], params.max_bytes) if params.max_bytes else lines[start:end]
