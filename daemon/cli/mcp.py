@@ -1,6 +1,5 @@
 """`mcp`."""
 
-import gc
 from argparse import ArgumentParser, Namespace
 
 from daemon.cli.main import Result, handle
@@ -12,11 +11,8 @@ def add_mcp(parser: ArgumentParser) -> None:
 
 
 def _run(args: Namespace) -> Result:
-    gc.disable()  # the SDK builds hundreds of models on import, and clients wait for that
     from daemon.mcp.server import serve
 
-    gc.freeze()
-    gc.enable()
     place = find_place(args.vault)
     place.check()
     args.json = False  # stdout is the client's

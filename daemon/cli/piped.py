@@ -1,5 +1,6 @@
 """Text that is given as an argument or piped in."""
 
+import re
 import sys
 
 from indexers.errors import NotewatchError
@@ -9,6 +10,8 @@ _MAX_BYTES = 4_000_000  # as JSON, it must fit in one message on the socket
 
 def text_or_stdin(text: str) -> str:
     if text != "-":
+        if re.search("[\udc80-\udcff]", text):  # on the socket, such bytes would become `?`
+            raise NotewatchError("The text is not valid UTF-8. Pipe it in instead.")
         return text
     from indexers.vault.text import decode
 

@@ -24,7 +24,7 @@ def memory_text(text: str, given: dict[str, Any], defaults: dict[str, Any]) -> s
     # A name or a description travels: into a file name, MEMORY.md and commit messages.
     start = mask_secrets(header.body[:20_000]).replace(MASK, "…")
     blocks = read_body(start).blocks
-    opening = first_sentence(blocks) or start[:1000]
+    opening = first_sentence(blocks) or " ".join(block.text for block in blocks[:3])[:1000]
     title = blocks[0].text if blocks and blocks[0].kind == "heading" else opening
     defaults = {
         "name": _shorten(title, _NAME_CHARS, "").rstrip(" .,;:。…") or "Untitled",

@@ -1,5 +1,6 @@
 """Making a result fit for a model: no hidden note, no credential, and of bounded size."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -25,11 +26,12 @@ def without_uris(result: Json, hidden: list[str]) -> Json:
 
 def without_hidden(result: Json, hidden: list[str]) -> Json:
     """For reports on the whole vault, in which any part's message may name a file."""
-    names = [fold(folder).removeprefix("./").strip("/") for folder in hidden]
+    names = (re.escape(fold(folder).removeprefix("./").strip("/")) for folder in hidden)
+    naming = re.compile("|".join(rf"(?<!\w){name}(?!\w)" for name in names) or "(?!)")
 
     def scrub(value: Any) -> Any:
         if isinstance(value, str):
-            return _WITHHELD if any(name in fold(value) for name in names) else value
+            return _WITHHELD if naming.search(fold(value)) else value
         if isinstance(value, list):
             return [scrub(item) for item in value if not is_hidden(item)]
         if isinstance(value, dict):
