@@ -8,13 +8,13 @@ from indexers.files import replace_file
 FORMAT = 1
 
 
-def check_state(state: Path) -> None:
+def check_state(state: Path, called: str = "") -> None:
     file = state / "format"
     stored = file.read_bytes().strip() if file.exists() else b""
     if stored.isdigit() and int(stored) > FORMAT:
         raise NotewatchError(
-            f"{state} was written by a newer notewatch (format {int(stored)}; this one reads "
-            f"{FORMAT}). Upgrade notewatch."
+            f"{called or state} was written by a newer notewatch (format {int(stored)}; this one "
+            f"reads {FORMAT}). Upgrade notewatch."
         )
 
 

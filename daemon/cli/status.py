@@ -1,13 +1,13 @@
 """`status`."""
 
 import os
-import time
 from argparse import ArgumentParser, Namespace
 
 from daemon.cli.main import Result, handle
 from daemon.cli.terminal import BOLD, DIM, GREEN, RED, YELLOW, count, plain, style
 from daemon.control import connect
 from daemon.locations import find_place
+from daemon.wording import ago
 
 _SHOWN_PROBLEMS = 8
 
@@ -45,13 +45,8 @@ def _show(status: Result) -> None:
     print(f"{count(status['notes'], 'note')}, {count(status['chunks'], 'chunk')}{pending}")
     if not status["running"]:
         print("`notewatch start` keeps it current.")
-    if status["components"]:
-        print()
-    for part in status["components"]:
-        mark = style("!", RED) if part["problem"] else " "
-        backlog = f", {part['backlog']:,} waiting" if part["backlog"] else ""
-        last = style(f"  {_ago(part['last_success'])}", DIM) if part["last_success"] else ""
-        print(f"{mark} {part['name']:<11}{plain(part['state'])}{backlog}{last}")
+    else:
+        _show_components(status["components"])
     if problems := status["problems"]:
         print(f"\n{count(len(problems), 'problem')}:")
         for problem in problems[:_SHOWN_PROBLEMS]:
@@ -61,9 +56,19 @@ def _show(status: Result) -> None:
             print(f"  and {len(problems) - _SHOWN_PROBLEMS:,} more; --json lists them all")
 
 
-def _ago(moment: float) -> str:
-    seconds = time.time() - moment
-    for unit, size in (("day", 86_400), ("hour", 3600), ("minute", 60)):
-        if seconds >= size:
-            return f"{count(int(seconds // size), unit)} ago"
-    return "just now"
+def _show_components(components: list[Result]) -> None:
+    """Those that are off share one line."""
+    off = [p for p in components if p["state"].startswith("off") and not p["problem"]]
+    on = [part for part in components if part not in off]
+    width = max(len(part["name"]) for part in on) + 2
+    print()
+    for part in on:
+        mark = style("!", RED) if part["problem"] else " "
+        backlog = f", {part['backlog']:,} waiting" if part["backlog"] else ""
+        last = style(f"  {ago(part['last_success'])}", DIM) if part["last_success"] else ""
+        print(f"{mark} {part['name']:<{width}}{plain(part['state'])}{backlog}{last}")
+    if off:
+        print(style(f"  {'off':<{width}}{', '.join(part['name'] for part in off)}", DIM))
+    for part in off:
+        if part["name"] == "git":  # the one that is on by default, and so may be missed
+            print(style(f"  {'':<{width}}(git{part['state'].removeprefix('off')})", DIM))

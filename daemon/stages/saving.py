@@ -1,16 +1,21 @@
 """Writing the index to disk, some seconds behind. What a crash loses, the vault gives again."""
 
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from daemon.stages.stage import Health, Stage
-from daemon.summary import write_summary
+from daemon.summary import read_summary, write_summary
 from indexers.index import Change, Index
 from indexers.reconcile import Reconciler
 from indexers.store.store import Store
-from indexers.vault.note import Note
+from indexers.vault.note import Note, path_id
 
 QUIET_SECONDS, LIMIT_SECONDS = 10, 30
 _WORTH_WAITING = 100  # notes
+
+log = logging.getLogger(__name__)
 
 
 class SavingStage(Stage):
@@ -19,7 +24,9 @@ class SavingStage(Stage):
     def __init__(self, state: Path, index: Index, store: Store, reconciler: Reconciler) -> None:
         super().__init__()
         self._state, self._index, self._store, self._reconciler = state, index, store, reconciler
+        self.read_only = False  # for a dry run with no daemon
         self._unsaved_vectors = 0
+        self._damage_logged = False
         index.listeners.append(self._changed)
 
     def start(self) -> None:
@@ -37,9 +44,30 @@ class SavingStage(Stage):
         self.request(QUIET_SECONDS, LIMIT_SECONDS)
 
     def work(self, compact: bool = False) -> None:
+        if self.read_only:
+            return
         self._unsaved_vectors = 0
-        self._store.save(self._index, compact)
+        try:
+            self._store.save(self._index, compact)
+        finally:
+            self._tend_damaged_copy()
         write_summary(self._state, self._index, self._reconciler)
+
+    def _tend_damaged_copy(self) -> None:
+        """It cannot be purged in part, so it goes as soon as a note that it may hold has gone."""
+        if self._store.was_damaged and not self._damage_logged:
+            self._damage_logged = True
+            log.warning("store: the index was damaged, so it was set aside and is rebuilt")
+        if self._store.damaged_folder.exists():
+            held = {id for id, entry in read_summary(self._state).items() if entry.chunks}
+            if not held or held - set(map(path_id, self._notes())):
+                self._store.discard_damaged()
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """Meanwhile the index's files stand still."""
+        with self._working:
+            yield
 
     def compact(self) -> bool:
         return self.run_now(lambda: self.work(compact=True))
@@ -54,7 +82,7 @@ class SavingStage(Stage):
         return True
 
     def health(self) -> Health:
-        state = "LanceDB, rebuilt after damage" if self._store.damage else "LanceDB"
+        state = "LanceDB, rebuilt after damage" if self._store.was_damaged else "LanceDB"
         return self.report(state, len(self._store.unsaved(self._notes())))
 
     def _notes(self) -> dict[str, Note]:

@@ -26,6 +26,7 @@ class Contents(Struct):
     notes: list[NoteRow] = []
     vectors: list[VectorRows] = []
     compact: bool = True
+    damaged: bool = False  # some rows could not be read, or fail their checksum
 
 
 class Read(Struct, tag=True):

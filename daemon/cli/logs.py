@@ -1,0 +1,71 @@
+"""`logs`."""
+
+import os
+import time
+from argparse import ArgumentParser, Namespace
+from contextlib import suppress
+from pathlib import Path
+
+from daemon.cli.main import Result, handle
+from daemon.cli.terminal import plain
+from daemon.locations import find_place
+from daemon.logs import OLD_LOGS
+from indexers.errors import NotewatchError
+
+_POLL_SECONDS = 0.2
+
+
+def add_logs(parser: ArgumentParser) -> None:
+    parser.add_argument("-f", "--follow", action="store_true", help="go on printing new lines")
+    parser.add_argument(
+        "-n", type=int, default=50, metavar="N", help="how many lines (default: 50)"
+    )
+    handle(parser, _run, _show)
+
+
+def _run(args: Namespace) -> Result:
+    place = find_place(args.vault)
+    place.check()
+    if args.follow and args.json:
+        raise NotewatchError("--json prints one object, so it cannot be used with --follow.")
+    older = b"".join(_read(f"{place.log_file}.{age}") for age in range(OLD_LOGS, 0, -1))
+    current = _read(place.log_file)
+    lines = (older + current).decode(errors="replace").splitlines()
+    result = {"file": place.log_file, "lines": lines[-args.n :] if args.n > 0 else []}
+    if args.follow:
+        _print("".join(f"{line}\n" for line in result["lines"]))
+        _follow(place.log_file, len(current))
+    return result
+
+
+def _read(file: str) -> bytes:
+    with suppress(FileNotFoundError):
+        return Path(file).read_bytes()
+    return b""
+
+
+def _follow(file: str, start: int) -> None:
+    """Until interrupted. A rotated file is read to its end before the new one is opened."""
+    while True:
+        with suppress(FileNotFoundError), open(file, encoding="utf-8", errors="replace") as log:
+            log.seek(start)
+            start, is_current = 0, True
+            while is_current:
+                time.sleep(_POLL_SECONDS)
+                is_current = _is_at(log.fileno(), file)
+                _print(log.read())
+        time.sleep(_POLL_SECONDS)
+
+
+def _is_at(descriptor: int, file: str) -> bool:
+    with suppress(FileNotFoundError):
+        return os.path.samestat(os.fstat(descriptor), os.stat(file))
+    return False
+
+
+def _print(text: str) -> None:
+    print(plain(text), end="", flush=True)
+
+
+def _show(result: Result) -> None:
+    print(plain("\n".join(result["lines"]) or "The log is empty."))
