@@ -86,7 +86,7 @@ def test_damage_while_running_is_healed_from_memory(saved, deleted):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs prlimit")
 def test_a_full_disk_loses_nothing_and_heals(saved):
-    saved.start().sync()
+    saved.start({"PYTHONDONTWRITEBYTECODE": "1"}).sync()  # the limit would cut a .pyc short
     memory = saved.read("MEMORY.md")
     resource.prlimit(saved.process.pid, resource.RLIMIT_FSIZE, (20, resource.RLIM_INFINITY))
     saved.write("New.md", "A lighthouse.")
