@@ -14,31 +14,27 @@ if TYPE_CHECKING:
 
 
 def find_note(workspace: "Workspace", name: str, for_claude: bool = False) -> Note:
-    """By path, file name, `[[link]]`, `name` property or alias, and as it is on disk now."""
-    name = _unwrapped(name).removeprefix(f"{workspace.root}/").removeprefix("./")
-    parts = name.split("/")
-    if "\0" in name or any(not part or part.startswith(".") for part in parts):
-        raise NotewatchError(f"{name[:200]!r} is not the path of a note in the vault.")
-    hidden = workspace.hidden(for_claude)
-    # The watcher may not have seen it yet.
-    workspace.pipeline.refresh([path := name if is_note_path(name) else f"{name}.md"])
-    note = _named(workspace, name, hidden)
-    if note.path != path:
-        workspace.pipeline.refresh([note.path])
-    return workspace.index.find_note(note.path, hidden)
+    return require_markdown(_find(workspace, name, for_claude))
+
+
+def require_markdown(note: Note) -> Note:
+    """The text of PDFs, canvases and images is indexed too. Editing them would ruin them."""
+    if not is_note_path(note.path):
+        raise NotewatchError(f"{note.path} is an attachment, not a note.")
+    return note
 
 
 def find_part(
     workspace: "Workspace", name: str, section: str, for_claude: bool
 ) -> tuple[Note, str]:
-    """A note and a heading, which may also be given as `Note#Heading`."""
+    """A note or an indexed attachment, and a heading, which may also be given as `Note#Heading`."""
     try:
-        return find_note(workspace, name, for_claude), section
+        return _find(workspace, name, for_claude), section
     except NotewatchError:
         name, _, heading = _unwrapped(name).partition("#")
         if section or not heading:
             raise
-        return find_note(workspace, name, for_claude), heading
+        return _find(workspace, name, for_claude), heading
 
 
 def read_note(workspace: "Workspace", note: Note) -> bytes:
@@ -67,6 +63,21 @@ def version(data: bytes) -> str:
 def check_version(path: str, data: bytes, expected: str) -> None:
     if expected and expected != version(data):
         raise NotewatchError(f"{path} has changed since it was read. Read it again.")
+
+
+def _find(workspace: "Workspace", name: str, for_claude: bool) -> Note:
+    """By path, file name, `[[link]]`, `name` property or alias, and as it is on disk now."""
+    name = _unwrapped(name).removeprefix(f"{workspace.root}/").removeprefix("./")
+    parts = name.split("/")
+    if "\0" in name or any(not part or part.startswith(".") for part in parts):
+        raise NotewatchError(f"{name[:200]!r} is not the path of a note in the vault.")
+    hidden = workspace.hidden(for_claude)
+    # The watcher may not have seen it yet.
+    workspace.pipeline.refresh([path := name if is_note_path(name) else f"{name}.md"])
+    note = _named(workspace, name, hidden)
+    if note.path != path:
+        workspace.pipeline.refresh([note.path])
+    return workspace.index.find_note(note.path, hidden)
 
 
 def _unwrapped(name: str) -> str:

@@ -4,11 +4,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from daemon.editing.retiring import SUCCESSOR
 from indexers.models.embedder import Vector
 from indexers.search.filters import Filters
 from indexers.search.query import parse_query
 from indexers.search.searching import find
-from indexers.vault.note import Note, fold
+from indexers.vault.note import Note, fold, is_note_path
 
 if TYPE_CHECKING:
     from daemon.workspace import Workspace
@@ -57,7 +58,8 @@ def _opening(note: Note) -> str:
 
 def _may_repeat(new: Note, other: Note) -> bool:
     is_elsewhere = new.project and other.project and fold(new.project) != fold(other.project)
-    return not (other.path == new.path or is_elsewhere or other.properties.get("superseded_by"))
+    is_live = is_note_path(other.path) and not other.properties.get(SUCCESSOR)
+    return is_live and other.path != new.path and not is_elsewhere
 
 
 def _words(text: str, note: Note) -> set[object]:

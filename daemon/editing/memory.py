@@ -15,6 +15,7 @@ from indexers.vault.properties import read_header, texts
 from indexers.vault.syntax.tags import TAG_NAME
 
 _NAME_CHARS, _DESCRIPTION_CHARS = 60, 200
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")  # in what a program printed
 _RELATION = re.compile(r"(.+?)\s+-+\[?:?([^\W\d][\w ]{0,60}?)\]?-+>\s*(.+)")
 
 
@@ -22,7 +23,7 @@ def memory_text(text: str, given: dict[str, Any], defaults: dict[str, Any]) -> s
     """`given` overrides any header that the text brings, and `defaults` only fill its gaps."""
     header = read_header(text)
     # A name or a description travels: into a file name, MEMORY.md and commit messages.
-    start = mask_secrets(header.body[:20_000]).replace(MASK, "…")
+    start = mask_secrets(_COLOUR.sub("", header.body[:20_000])).replace(MASK, "…")
     blocks = read_body(start).blocks
     opening = first_sentence(blocks) or " ".join(block.text for block in blocks[:3])[:1000]
     title = blocks[0].text if blocks and blocks[0].kind == "heading" else opening

@@ -8,7 +8,13 @@ from contextlib import suppress
 from functools import reduce
 from typing import TYPE_CHECKING
 
-from daemon.editing.access import check_inside, check_still_note, check_version, version
+from daemon.editing.access import (
+    check_inside,
+    check_still_note,
+    check_version,
+    require_markdown,
+    version,
+)
 from daemon.editing.names import file_name
 from daemon.editing.source import rewrite
 from daemon.settings.values import vault_folder
@@ -64,7 +70,7 @@ def change_note(
     workspace: "Workspace", note: Note, *changes: Callable[[str], str], expected_version: str = ""
 ) -> tuple[bool, str]:
     """Apply all, each to one place, or none. Returns whether it differed, and its version."""
-    check_inside(workspace, note.path)
+    check_inside(workspace, require_markdown(note).path)
     file = workspace.root / note.path
     if not file.stat().st_mode & stat.S_IWUSR:  # a rename would not mind
         raise NotewatchError(f"{note.path} is read-only.")

@@ -7,7 +7,7 @@ from msgspec import Meta, Struct
 
 from daemon.operations import operation
 from daemon.operations.search import FilterParams
-from indexers.vault.note import fold
+from indexers.vault.note import fold, is_note_path
 
 if TYPE_CHECKING:
     from daemon.workspace import Workspace
@@ -44,7 +44,7 @@ def list_notes(workspace: "Workspace", params: ListParams) -> Listed:
 
     test = params.predicate(workspace.hidden(params.for_claude))
     with workspace.index.lock:
-        notes = list(workspace.index.notes.values())
+        notes = [note for path, note in workspace.index.notes.items() if is_note_path(path)]
     notes = list(filter(test, notes))
     end = params.offset + params.limit
     if params.sort == "path":

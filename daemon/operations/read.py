@@ -1,6 +1,7 @@
 """Reading a note, a section or some lines."""
 
 import re
+from itertools import groupby
 from typing import TYPE_CHECKING, Annotated
 
 import msgspec
@@ -8,6 +9,7 @@ from msgspec import Meta, Struct
 
 from daemon.operations import Params, operation
 from indexers.errors import NotewatchError
+from indexers.vault.note import Note, is_note_path
 
 if TYPE_CHECKING:
     from daemon.workspace import Workspace
@@ -50,7 +52,7 @@ def read(workspace: "Workspace", params: ReadParams) -> Read:
     from indexers.vault.text import decode
 
     note, section = find_part(workspace, params.note, params.section, params.for_claude)
-    data = read_note(workspace, note)
+    data = read_note(workspace, note) if is_note_path(note.path) else _extracted(note).encode()
     # Masked whole, or a range could begin inside a key, where nothing marks it as one.
     text = mask_secrets(decode(data)) if params.for_claude else decode(data)
     lines = split_lines(text)
@@ -70,6 +72,15 @@ def read(workspace: "Workspace", params: ReadParams) -> Read:
     if last < end:
         warnings.append(f"There is more: read lines {last + 1}-{end}.")
     return Read(note.path, version(data), start + 1, last, len(lines), "".join(shown), warnings)
+
+
+def _extracted(attachment: Note) -> str:
+    """Its indexed text as Markdown, in which a PDF's pages are sections."""
+    parts = []
+    for headings, chunks in groupby(attachment.chunks, lambda chunk: chunk.headings):
+        parts += [f"# {headings[-1]}"] if headings else []
+        parts += [chunk.text for chunk in chunks]
+    return "\n\n".join(parts) + "\n"
 
 
 def _range(typed: str, total: int) -> tuple[int, int]:
