@@ -1,0 +1,1 @@
+"""Running a project's Robot Framework suites, and remembering how they did."""
