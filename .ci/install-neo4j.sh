@@ -1,0 +1,23 @@
+#!/usr/bin/env bash
+# The Neo4j server that the graph's tests run, under .tools/neo4j.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+target="$PWD/.tools/neo4j"
+
+if ! command -v javac >/dev/null || ! command -v mvn >/dev/null; then
+  as_root=""
+  if [ "$(id -u)" != 0 ]; then as_root=sudo; fi
+  $as_root apt-get update -qq
+  $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends \
+    default-jdk-headless maven
+fi
+
+sources=$(cat tests/neo4j/pom.xml tests/neo4j/Launcher.java | cksum)
+if [ "$(cat "$target/ready" 2>/dev/null)" != "$sources" ]; then
+  rm -rf "$target"
+  mvn --batch-mode --quiet -f tests/neo4j/pom.xml \
+    org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy-dependencies \
+    -DincludeScope=runtime -DoutputDirectory="$target/lib"
+  javac -proc:none -cp "$target/lib/*" -d "$target" tests/neo4j/Launcher.java
+  echo "$sources" >"$target/ready"
+fi
