@@ -13,7 +13,7 @@ from indexers.vault.syntax.wikilinks import WIKILINK
 FACT_PROPERTIES = ("entities", "relations")
 _MAX_ENTRY_CHARS = 1000
 _TYPED = re.compile(r"(.*\S)\s*\(([^()]+)\)", re.DOTALL)
-_ARROW = re.compile(r"\s-+\s?\[?:?([^\s\[\]<>-][^\[\]<>]{0,100}?)\]?\s?-+>\s*")
+_ARROW = re.compile(r"\s-+\s?\[?:?([^\s\[\]<>-](?:(?!\s-)[^\[\]<>]){0,100}?)\]?\s?-+>\s*")
 
 
 class Entity(Struct, frozen=True, omit_defaults=True):

@@ -6,7 +6,7 @@ from pathlib import Path
 from indexers.errors import NotewatchError
 from indexers.graph.graph import Graph
 from indexers.graph.identity import own_names
-from indexers.graph.schema import normal_name
+from indexers.graph.schema import ENTITY, PROJECT, TAG, normal_name
 from indexers.vault.note import fold, within_any
 from indexers.vault.syntax.wikilinks import WIKILINK
 
@@ -43,3 +43,20 @@ def only(name: str, found: list[str]) -> str:
         paths = ", ".join(found[:5])
         raise NotewatchError(f"{name!r} could be several notes. Give its path: {paths}.")
     return found[0]
+
+
+def others_called(graph: Graph, name: str) -> list[str]:
+    """The entities, the project and the tag that have this name or alias."""
+    keys = graph.identities.keys_called(normal_name(name))
+    folded = fold(name.strip())
+    return [key for key in (*keys, PROJECT + folded, TAG + folded.lstrip("#")) if key in graph]
+
+
+def find_node(graph: Graph, name: str, root: Path | None = None) -> str:
+    """A file if there is one, else an entity, a project or a tag. A key stands for itself."""
+    if name in graph:
+        return name
+    if files := files_called(graph, name, [], root):
+        return only(name, files)
+    others = others_called(graph, name)
+    return only(name, [key for key in others if key.startswith(ENTITY)] or others[:1])

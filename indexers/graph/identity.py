@@ -98,6 +98,12 @@ class Identities:
             )
         return entity_of(notes[0]) if len(notes) == 1 else f"{ENTITY}name/{name}"
 
+    def keys_called(self, name: str) -> list[str]:
+        """The keys that an entity with this name or alias could have."""
+        meanings = [self._meaning(each) for each in (name, *sorted(self._alias_of[name]))]
+        keys = [(*map(entity_of, m.notes), f"{ENTITY}name/{m.name}") for m in meanings]
+        return list(dict.fromkeys(key for each in keys for key in each))
+
     def _meaning(self, name: str) -> Meaning:
         # An alias that two names share, such as a first name, leads to neither.
         trail = [name]

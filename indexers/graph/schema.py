@@ -7,15 +7,19 @@ from functools import lru_cache
 
 from msgspec import Struct
 
+from indexers.vault.note import is_note_path
+
 LINKS_TO, EMBEDS, TAGGED, MENTIONS = "LINKS_TO", "EMBEDS", "TAGGED", "MENTIONS"
 DESCRIBES, IN_PROJECT = "DESCRIBES", "PROJECT"
 
 # A file's key is its path. The other keys start with a slash, which no path does.
 TAG, ENTITY, PROJECT = "/tag/", "/entity/", "/project/"
 
-MAX_NAME_CHARS = 100
+KINDS = ("Note", "Attachment", "Tag", "Entity", "Project")
+
+MAX_NAME_CHARS = 200
 _BUILT_IN = {"note", "tag", "entity", "attachment"}
-MIRROR_LABEL = "Notewatch"
+BOOKKEEPING = "notewatch_"  # starts the properties that only the engines need
 _LATIN_ACCENTS = re.compile(r"(?<=[A-Za-z])[\u0300-\u036f]+")
 _SEPARATORS = re.compile(r"[\s_\-\u2010-\u2015]+")
 
@@ -35,6 +39,13 @@ class Edge(Struct, frozen=True, order=True, gc=False):
 
 def is_file(key: str) -> bool:
     return key[0] != "/"
+
+
+def kind_of(key: str) -> str:
+    """The node's first label, one of `KINDS`."""
+    if is_file(key):
+        return "Note" if is_note_path(key) else "Attachment"
+    return "Tag" if key.startswith(TAG) else "Entity" if key.startswith(ENTITY) else "Project"
 
 
 def unaccented(text: str) -> str:
@@ -66,7 +77,7 @@ def _label(text: str, kind: str) -> str:
     label = "".join(word.capitalize() for word in _words(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text)))
     if label == kind:
         return ""
-    return label + kind if label.lower() in _BUILT_IN or label == MIRROR_LABEL else label
+    return label + kind if label.lower() in _BUILT_IN else label
 
 
 def labels(kind: str, types: Iterable[str]) -> tuple[str, ...]:

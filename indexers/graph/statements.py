@@ -8,6 +8,7 @@ from indexers.graph.schema import (
     EMBEDS,
     IN_PROJECT,
     LINKS_TO,
+    MAX_NAME_CHARS,
     MENTIONS,
     PROJECT,
     TAG,
@@ -35,7 +36,7 @@ def link_edges(note: Note, resolver: Resolver) -> Iterator[Edge]:
             has_project |= kind == IN_PROJECT
             yield Edge(path, kind, target, path, link.line, link.subpath)
     for tag in note.tags:
-        yield Edge(path, TAGGED, TAG + tag, path)
+        yield Edge(path, TAGGED, TAG + tag[:MAX_NAME_CHARS], path)
     if note.project and not has_project:
         target = resolver.resolve(note.project, path) or PROJECT + fold(note.project)
         if target != path:
@@ -60,7 +61,8 @@ def all_facts(note: Note, extracted: Facts | None) -> Facts:
             if normal_name(name) not in known:
                 known.add(normal_name(name))
                 entities.append(Entity(name, quote=relation.quote))
-    return Facts(tuple(entity for entity in entities if normal_name(entity.name)), relations)
+    named = (e for e in entities if normal_name(e.name) and len(e.name) <= MAX_NAME_CHARS)
+    return Facts(tuple(named), relations)
 
 
 def fact_edges(path: str, facts: Facts, key_of: Callable[[Entity], str]) -> Iterator[Edge]:

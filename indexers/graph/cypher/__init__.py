@@ -1,0 +1,1 @@
+"""Reading a Cypher query, refusing all but reads, and writing it out again for an engine."""

@@ -1,0 +1,49 @@
+"""Finding the node patterns in a query."""
+
+from collections.abc import Iterator
+
+from indexers.graph.cypher.tokens import Tokens
+
+_CLAUSES = {"WHERE", "RETURN", "WITH", "UNWIND", "CALL", "ORDER", "UNION", "USING", "LIMIT", "SKIP"}
+
+
+def node_patterns(tokens: Tokens) -> Iterator[int]:
+    """For each, where its map of properties is, or would be."""
+    matching = {-1: False}  # by opening bracket, whether a pattern is expected directly inside
+    for place, token in enumerate(tokens):
+        expected = matching[token.inside]
+        if token.keyword == "MATCH" or token.keyword in _CLAUSES:
+            matching[token.inside] = token.keyword == "MATCH"
+        elif token.text == "(":
+            end = _after_labels(tokens, place)
+            matching[place] = expected and end is None  # shortestPath(…), or a group
+            if end and (expected or _touches_edge(tokens, place)):
+                yield end
+        elif token.text in ("[", "{"):
+            is_subquery = tokens.at(place - 1).keyword in ("EXISTS", "COUNT")
+            matching[place] = token.text == "{" and is_subquery
+
+
+def _after_labels(tokens: Tokens, opening: int) -> int | None:
+    place = opening + 1
+    if tokens.at(place).is_name and tokens.at(place).keyword != "WHERE":
+        place += 1
+    if tokens.at(place).text == ":" or tokens.at(place).keyword == "IS":
+        while tokens[place].text not in ("{", ")") and tokens[place].keyword != "WHERE":
+            place = max(place, tokens[place].closed_at) + 1
+    follows = tokens.at(place)
+    return place if follows.text in ("{", ")") or follows.keyword == "WHERE" else None
+
+
+def _touches_edge(tokens: Tokens, opening: int) -> bool:
+    closing = tokens[opening].closed_at
+    before = "".join(tokens.at(opening - n).text for n in (2, 1))
+    after = "".join(tokens.at(closing + n).text for n in (1, 2, 3))
+    # `list[0] - (x)` is a subtraction.
+    is_edge_before = before in ("--", "->") or (before == "]-" and _ends_edge(tokens, opening - 2))
+    return is_edge_before or after.startswith(("--", "-[", "<--", "<-["))
+
+
+def _ends_edge(tokens: Tokens, closing: int) -> bool:
+    opening = next(at for at in range(closing, -1, -1) if tokens[at].closed_at == closing)
+    return tokens.at(opening - 1).text == "-"

@@ -1,0 +1,98 @@
+"""Neo4j as an engine: logging in, noticing what it has lost, and asking it."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from indexers.errors import NotewatchError
+from indexers.graph.cypher.dialects import for_neo4j
+from indexers.graph.cypher.statement import Statement
+from indexers.graph.engines.messages import Connect, Count, Rows, timed_out
+from indexers.graph.engines.replica import EndedError, OverdueError, Replica
+from indexers.index import Index
+
+_PROBE_SECONDS = 3
+_SMALL_BACKLOG = 200  # a query sends this much itself
+
+
+class RemoteEngine:
+    """For one thread at a time, but for `backlog` and `is_current`."""
+
+    def __init__(self, index: Index) -> None:
+        self._sending = False
+        self._index = index
+        self._replica: Replica | None = None
+        self._login: Connect | None = None
+
+    def backlog(self) -> int | None:
+        """How many nodes it has yet to look at. None while it is not connected."""
+        replica = self._replica
+        return replica.backlog() if replica else None
+
+    def is_current(self) -> bool:
+        replica = self._replica
+        return bool(replica and replica.is_compared and not (replica.backlog() or self._sending))
+
+    def size(self) -> tuple[int, int]:
+        """How many nodes and edges Neo4j should have."""
+        held = self._replica.held if self._replica else {}
+        return len(held), sum(len(node.edges) for node in held.values())
+
+    def log_in(self, login: Connect) -> str:
+        """Returns the server's version."""
+        self.close()
+        with self._talking():
+            self._login = login
+            self._replica = Replica(self._index, self._index.graph, "bolt")
+            return self._replica.call(login, str)
+
+    def send(self, verify: bool, interrupted: Callable[[], bool]) -> None:
+        """To `verify` is to count what is there, and to compare it all if that is not right."""
+        with self._talking():
+            replica = self._replica
+            assert replica
+            if not replica.is_compared or (
+                verify and replica.call(Count(), tuple[int, int]) != self.size()
+            ):
+                self._sending = True
+                replica.compare_all()
+            self._sending |= bool(replica.backlog())
+            replica.catch_up(interrupted)
+
+    def query(self, statement: Statement, limit: int, timeout: float) -> Rows | None:
+        """None if Neo4j is far behind: it must never give an old answer."""
+        replica = self._replica
+        if not (replica and self._login) or replica.backlog() > _SMALL_BACKLOG:
+            return None
+        with self._talking():
+            self._sending = bool(replica.backlog())
+            replica.catch_up()
+            if key := next(iter(replica.held), ""):
+                nodes, _ = replica.call(Count(key, seconds=_PROBE_SECONDS), tuple[int, int])
+                if not nodes:
+                    raise NotewatchError("The graph has gone from Neo4j. It will be sent again.")
+            statement.respell(replica.words)
+            for_neo4j(statement, self._login.vault)
+            try:
+                return replica.ask(statement, limit, timeout)
+            except OverdueError:
+                self.close()
+                return Rows([], [], error=timed_out(timeout))
+
+    def close(self) -> None:
+        replica, self._replica = self._replica, None
+        if replica:
+            replica.close()
+
+    @contextmanager
+    def _talking(self) -> Iterator[None]:
+        """After a failure nobody knows what was committed, so the next attempt asks."""
+        try:
+            yield
+        except Exception as error:
+            self.close()
+            if isinstance(error, OverdueError | EndedError) and self._login:
+                message = f"Neo4j does not answer at {self._login.uri}. Check the server."
+                raise NotewatchError(message) from None
+            raise
+        finally:
+            self._sending = False

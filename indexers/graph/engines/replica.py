@@ -1,0 +1,154 @@
+"""Keeping an engine's copy of the graph current, by sending it only the difference."""
+
+import signal
+import time
+from collections import Counter
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from msgspec import msgpack
+
+from indexers.errors import NotewatchError
+from indexers.graph.cypher.statement import Statement
+from indexers.graph.engines.messages import (
+    Apply,
+    EdgeRow,
+    Held,
+    NodeRow,
+    Query,
+    Read,
+    Request,
+    Rows,
+)
+from indexers.graph.graph import Graph
+from indexers.graph.nodes import describe, edge_properties
+from indexers.index import Index
+from indexers.vault.note import digest
+from indexers.worker import Worker, WorkerError
+
+T = TypeVar("T")
+GRACE_SECONDS = 3  # for an engine to notice its own timeout
+_BATCH = 4000  # nodes and edges in one transaction
+_SLICE = 50  # nodes looked at before the index's lock is let go
+
+
+class OverdueError(NotewatchError):
+    pass
+
+
+class EndedError(NotewatchError):
+    pass
+
+
+class Replica:
+    """For one thread at a time. After any failure, close it: what the engine holds is unknown."""
+
+    def __init__(self, index: Index, graph: Graph, engine: str) -> None:
+        self.graph = graph
+        self.held: dict[str, Held] = {}
+        self.words: set[str] = set()  # every label, type and property name that it has met
+        self.is_compared = False
+        self._index = index
+        self._changed: set[str] = set()
+        self._gone: set[str] = set()
+        self._worker = Worker(f"{__package__}.{engine}")
+        with index.lock:
+            graph.watchers.append(self._changed)
+
+    def backlog(self) -> int:
+        return len(self._changed) + len(self._gone)
+
+    def is_alive(self) -> bool:
+        try:
+            self.call(Request(), type(None))
+        except EndedError:
+            return False
+        return True
+
+    def call(self, request: Request, answer: type[T]) -> T:
+        try:
+            return self._worker.call(request, answer)
+        except WorkerError as error:
+            if str(error).endswith(f"ended with status {-signal.SIGALRM}."):
+                raise OverdueError(f"It gave no answer within {request.seconds:g} s.") from None
+            if " ended with status " in str(error):
+                raise EndedError(str(error)) from None
+            raise
+
+    def ask(self, statement: Statement, limit: int, timeout: float) -> Rows:
+        seconds = timeout + GRACE_SECONDS
+        query = Query(statement.text(), statement.params, limit, timeout, seconds=seconds)
+        return self.call(query, Rows)
+
+    def compare_all(self) -> None:
+        """Ask what the engine holds, and owe it a look at every node."""
+        self.held = self.call(Read(), dict[str, Held])
+        with self._index.lock:
+            self._changed.update(self.graph.keys(), self.held)
+        self.is_compared = True
+
+    def catch_up(self, interrupted: Callable[[], bool] = lambda: False) -> None:
+        while self.backlog() and not interrupted():
+            change = Apply(nodes=[], old_edges=[], edges=[], old_nodes=[])
+            compared: set[str] = set()
+            has_room = True
+            while has_room and self.backlog():
+                with self._index.lock:
+                    has_room = self._compare_some(change, compared)
+                time.sleep(0)  # locks are not fair, and a search may be waiting
+            if change.nodes or change.old_edges or change.edges or change.old_nodes:
+                self.call(change, type(None))
+
+    def close(self) -> None:
+        with self._index.lock:
+            self.graph.watchers = [w for w in self.graph.watchers if w is not self._changed]
+        self._worker.close()
+
+    def _compare_some(self, change: Apply, compared: set[str]) -> bool:
+        """Returns whether the transaction can take more."""
+        for _ in range(min(_SLICE, len(self._changed))):
+            key = self._changed.pop()
+            if key in compared:  # it has changed again, and a transaction has one word on each
+                self._changed.add(key)
+                return False
+            compared.add(key)
+            if key in self.graph:
+                self._compare_node(key, change)
+                self._compare_edges(key, change)
+            elif key in self.held:
+                self._gone.add(key)
+        # Nodes go last, when no edge is thought to lead there. Else, if one came back,
+        # the edges that went with it would never be sent again.
+        while self._gone and not self._changed and len(change.old_nodes) < _BATCH:
+            if (key := self._gone.pop()) not in self.graph:
+                del self.held[key]
+                change.old_nodes.append(key)
+        return not change.old_nodes and len(change.nodes) + len(change.edges) < _BATCH
+
+    def _compare_node(self, key: str, change: Apply) -> None:
+        node = describe(self.graph, key)
+        self.words.update(node.labels, node.properties)
+        held = self.held.setdefault(key, Held(0, ()))
+        if (wanted := _digest(node)) != held.digest:
+            old = [label for label in held.labels if label not in node.labels]
+            change.nodes.append(NodeRow(key, wanted, node.labels, old, node.properties))
+            held.digest, held.labels = wanted, node.labels
+
+    def _compare_edges(self, key: str, change: Apply) -> None:
+        wanted = {_digest(edge): edge for edge in self.graph.edges_from(key)}
+        held = Counter(self.held[key].edges)
+        if old := [each for each, count in held.items() if count > 1 or each not in wanted]:
+            change.old_edges.append((key, old))
+        for each, edge in wanted.items():
+            self.words.add(edge.type)
+            if held[each] != 1:
+                if edge.target not in self.held:
+                    self._compare_node(edge.target, change)
+                change.edges.append(
+                    EdgeRow(key, edge.type, edge.target, each, edge_properties(edge))
+                )
+        self.held[key].edges = tuple(wanted)
+
+
+def _digest(value: Any) -> int:
+    return digest(msgpack.encode(value))

@@ -1,0 +1,1 @@
+"""A part of the graph, in formats that other programs draw."""
