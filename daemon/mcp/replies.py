@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 import msgspec
 
 from daemon.mcp.tool import Json
-from indexers.secrets import mask_secrets
+from indexers.secrets import MASK, mask_secrets
 from indexers.vault.note import fold, is_note_path, within_any
 
 # Claude Code takes 25,000 tokens, and the densest text has little over a byte to a token.
@@ -22,6 +23,15 @@ def without_uris(result: Json, hidden: list[str]) -> Json:
     for hit in result["results"]:
         del hit["uri"]
     return result
+
+
+def without_credential_columns(table: Json, hidden: list[str]) -> Json:
+    """In a row, a value is apart from the name that shows it to be a credential."""
+    for place, column in enumerate(table["columns"]):
+        if _names_credential(column):
+            for row in table["rows"]:
+                row[place] = _masked(row[place], column)
+    return table
 
 
 def without_hidden(result: Json, hidden: list[str]) -> Json:
@@ -61,16 +71,25 @@ def render_error(message: str) -> str:
 
 
 def _masked(value: Any, name: str) -> Any:
-    """A value's name counts: `hunter2` is a credential only as the value of `password`."""
     if isinstance(value, list):
         return [_masked(item, name) for item in value]
     if isinstance(value, dict):
-        return {mask_secrets(key): _masked(item, key) for key, item in value.items()}
+        return {_masked_key(key): _masked(item, key) for key, item in value.items()}
+    if _names_credential(name) and value not in (None, ""):
+        return MASK
     if not isinstance(value, str):
         return value
     ending = value[-3:] if is_note_path(value) else ""  # so that a path stays a path
-    masked = mask_secrets(f"{name}: {value.removesuffix(ending)}")
-    return masked.removeprefix(f"{name}: ") + ending
+    return mask_secrets(value.removesuffix(ending)) + ending
+
+
+_masked_key = lru_cache(1000)(mask_secrets)
+
+
+@lru_cache(1000)
+def _names_credential(name: str) -> bool:
+    """`swordfish` is one only as the value of something like `password`."""
+    return mask_secrets(f"{name}: swordfish").endswith(MASK)
 
 
 def _drop_items(result: Json) -> bool:

@@ -31,7 +31,7 @@ def test_a_cut_table_keeps_its_first_rows_whole():
 
 
 def test_a_value_is_masked_by_its_name():
-    result = {"node": {"password": "swordfish", "path": "The token is refreshed.md"}}
+    result = {"node": {"password": 123456, "path": "The token is refreshed.md"}}
     assert json.loads(render(result))["node"] == result["node"] | {"password": "[masked]"}
 
 

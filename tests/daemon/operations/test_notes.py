@@ -28,26 +28,23 @@ def test_reading_a_note_by_any_of_its_names(notes):
         assert notes.call("read", note=name)["text"] == PLAN
 
 
-@pytest.mark.parametrize(
-    ("params", "text", "first"),
-    [
+def test_reading_a_part(notes):
+    for params, text, first in [
         ({"section": "goals"}, "# Goals\n\n- ship\n\n", 5),
         ({"note": "[[Plan#Risks]]"}, "# Risks\n\nFog.\n", 9),
         ({"lines": "5-7"}, "# Goals\n\n- ship\n", 5),
         ({"lines": 7}, "- ship\n", 7),
         ({"lines": "11-"}, "Fog.\n", 11),
         ({"lines": "11:99"}, "Fog.\n", 11),
-    ],
-)
-def test_reading_a_part(notes, params, text, first):
-    read = notes.call("read", **{"note": "Plan", **params})
-    assert (read["text"], read["first_line"], read["total_lines"]) == (text, first, 11)
+    ]:
+        read = notes.call("read", **{"note": "Plan", **params})
+        assert (read["text"], read["first_line"], read["total_lines"]) == (text, first, 11)
 
 
-@pytest.mark.parametrize("lines", ["0", "7-5", "12", "five", "-"])
-def test_a_wrong_range_is_refused(notes, lines):
-    with pytest.raises(NotewatchError, match="lines"):
-        notes.call("read", note="Plan", lines=lines)
+def test_a_wrong_range_is_refused(notes):
+    for lines in ["0", "7-5", "12", "five", "-"]:
+        with pytest.raises(NotewatchError, match="lines"):
+            notes.call("read", note="Plan", lines=lines)
 
 
 def test_lines_inside_a_private_key_are_masked(notes):
@@ -113,9 +110,8 @@ def test_an_edit_keeps_the_rest_and_is_searchable(notes):
     assert not notes.call("edit", note="Plan", properties={"done": False})["changed"]
 
 
-@pytest.mark.parametrize(
-    ("params", "message"),
-    [
+def test_a_refused_edit_changes_nothing(notes):
+    for params, message in [
         ({}, "Nothing to do"),
         ({"old": "Fog"}, "new text too"),
         ({"new": "Sun"}, "what the new text replaces"),
@@ -124,13 +120,11 @@ def test_an_edit_keeps_the_rest_and_is_searchable(notes):
         ({"old": "[Roadmap]", "new": "[Roadmap"}, "would break the header"),
         ({"append": "ok", "properties": {"": 1}}, "property's name"),
         ({"append": "a\0"}, "binary"),
-    ],
-)
-def test_a_refused_edit_changes_nothing(notes, params, message):
-    before = saved(notes)
-    with pytest.raises(NotewatchError, match=message):
-        notes.call("edit", note="Plan", **params)
-    assert saved(notes) == before
+    ]:
+        before = saved(notes)
+        with pytest.raises(NotewatchError, match=message):
+            notes.call("edit", note="Plan", **params)
+        assert saved(notes) == before
 
 
 def test_an_empty_note_can_be_added_to(notes):

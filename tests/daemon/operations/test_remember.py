@@ -99,9 +99,13 @@ def test_any_name_gives_an_indexed_note_in_the_folder(notes, name):
     assert not notes.workspace.index.notes[path].problem
 
 
-@pytest.mark.parametrize(
-    ("params", "message"),
-    [
+def test_bad_input_writes_nothing(notes, home):
+    notes.write(".notewatchignore", "Ignored/\n")
+    notes.write("Broken.md", "---\na: [\n---\n")
+    (notes.root / "Link").symlink_to(home)
+    notes.set("claude.exclude", "Diary")
+    before = files(notes)
+    for params, message in [
         ({"text": " \n"}, "empty"),
         ({"text": "a\0b"}, "binary"),
         ({"text": "---\nprivate: yes\n---\nx"}, "would not be indexed"),
@@ -113,18 +117,11 @@ def test_any_name_gives_an_indexed_note_in_the_folder(notes, name):
         ({"folder": "diary", "for_claude": True}, "claude.exclude"),
         ({"supersedes": "Absent"}, "no indexed note"),
         ({"supersedes": "Broken"}, "not valid YAML"),
-    ],
-)
-def test_bad_input_writes_nothing(notes, home, params, message):
-    notes.write(".notewatchignore", "Ignored/\n")
-    notes.write("Broken.md", "---\na: [\n---\n")
-    (notes.root / "Link").symlink_to(home)
-    notes.set("claude.exclude", "Diary")
-    before = files(notes)
-    with pytest.raises(NotewatchError, match=message):
-        remember(notes, **params)
-    assert files(notes) == before
-    assert not list(home.iterdir())
+    ]:
+        with pytest.raises(NotewatchError, match=message):
+            remember(notes, **params)
+        assert files(notes) == before
+        assert not list(home.iterdir())
 
 
 def test_superseding_marks_both_notes(notes):
