@@ -19,6 +19,7 @@ class Tool:
     method: str
     description: str
     offers: str = ""  # parameter names, with spaces between. Any other is refused.
+    needs: str = ""  # those that the operation could do without, but the tool cannot
     effect: Literal["reads", "adds", "changes"] = "reads"
     fixed: Json = field(default_factory=dict)
     most: Mapping[str, int] = field(default_factory=dict)  # lower than the operation's own limits
@@ -36,7 +37,7 @@ class Tool:
         return {
             "type": "object",
             "properties": properties,
-            "required": [name for name in whole["required"] if name in properties],
+            "required": [n for n in (*whole["required"], *self.needs.split()) if n in properties],
             "additionalProperties": False,
         }
 

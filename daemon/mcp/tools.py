@@ -72,6 +72,44 @@ TOOLS = [
         effect="changes",
     ),
     Tool(
+        "entity",
+        "graph entity",
+        "What the vault knows about one person, tool, project or other named thing: its note, "
+        "aliases and properties, its relations, and where it is mentioned.",
+        "name type depth limit",
+        most={"limit": 100},
+    ),
+    Tool(
+        "neighbors",
+        "graph neighbors",
+        "What is linked to a note, an entity or a #tag, and by which edges. With direction in, "
+        "these are a note's backlinks.",
+        "note depth types direction limit",
+        most={"limit": 200},
+    ),
+    Tool(
+        "cypher",
+        "graph query",
+        "Run a read-only Cypher query on the vault's graph, to count, join or follow chains. "
+        "Every vault has (:Note {path, name, title, type, project, tags}), (:Tag {name}), "
+        "(:Entity {name, type}) and (:Attachment {path}), with LINKS_TO, EMBEDS, TAGGED and "
+        "MENTIONS. A note's `type: story` adds the label Story, and `blocked_by: [[X]]` a "
+        "BLOCKED_BY edge. Call `graph_schema` first for this vault's own labels, edges and "
+        "properties. Example: MATCH (n:Note)-[:TAGGED]->(:Tag {name: $tag}) RETURN n.path LIMIT 20",
+        "query params limit",
+        needs="query",
+        most={"limit": 1000},
+        trim=replies.without_credential_columns,
+    ),
+    Tool(
+        "graph_schema",
+        "graph stats",
+        "The graph as it is now, for writing `cypher`: its labels with their properties, and its "
+        "edge types with what they join, each with a count.",
+        fixed={"limit": 0},
+        trim=lambda stats, _: stats["schema"],
+    ),
+    Tool(
         "status",
         "status",
         "Show how many notes are indexed, what is behind or failing, and what to do about it.",

@@ -48,6 +48,30 @@ def test_a_memory_from_writing_to_forgetting(client, vault):
     assert not [name for name in ("onnxruntime", "lancedb", "tantivy") if name in mapped]
 
 
+def test_the_graph_has_what_was_just_remembered(client, vault):
+    vault.write("Login.md", "---\ntype: story\npassword: swordfish\n---\nSign in.")
+    assert "SOLVES" not in client.text("graph_schema")
+    client.call(
+        "remember",
+        text="A new template fixed the monitoring.",
+        links=["Harbour"],
+        entities=["Arthur (Person)"],
+        relations=["Arthur -SOLVES-> CPU not monitored"],
+    )
+    schema = client.call("graph_schema")
+    assert {"Story", "Person"} <= {label["name"] for label in schema["labels"]}
+    assert "SOLVES" in [edge["name"] for edge in schema["edge_types"]]
+    query = "MATCH (:Person {name: $who})-[:SOLVES]->(b) RETURN b.name"
+    rows = client.call("cypher", query=query, params={"who": "Arthur"})["rows"]
+    assert rows == [["CPU not monitored"]]
+    assert "CPU not monitored" in client.text("entity", name="arthur")
+    assert len(client.call("neighbors", note="Harbour", direction="in")["nodes"]) == 2
+    seen = client.text("cypher", query="MATCH (n:Story) RETURN n, n.password")
+    assert "Login" in seen and "swordfish" not in seen + client.text("entity", name="Login")
+    with pytest.raises(ToolError):
+        client.call("cypher", query="MATCH (n) DETACH DELETE n")
+
+
 def test_it_outlives_the_daemon(client, vault):
     vault.start()
     assert paths(client, "noon") == ["Tides.md"]
@@ -67,6 +91,10 @@ def test_hidden_folders_are_not_there(client, vault):
         client.text("list"),
         client.text("status"),
         client.text("reindex"),
+        client.text("neighbors", note="Tides", depth=3),
+        client.text("entity", name="Tides"),
+        client.text("cypher", query="MATCH (n) RETURN n"),
+        client.text("graph_schema"),
         client.text("remember", text="At noon I left."),
     ]
     assert "Diary/Monday.md" in vault.problems()
