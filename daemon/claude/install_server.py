@@ -35,8 +35,8 @@ def ours(servers: Servers, place: Place) -> Servers:
     return {
         name: server
         for name, server in servers.items()
-        if os.path.basename(server.get("command", "")) == "notewatch"
-        and names_vault(server.get("args", []), place)
+        if os.path.basename(str(server.get("command"))) == "notewatch"
+        and names_vault(server.get("args") or [], place)
     }
 
 

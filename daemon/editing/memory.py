@@ -8,6 +8,7 @@ from typing import Any
 
 from daemon.editing.header import compose, set_property
 from indexers.errors import NotewatchError
+from indexers.graph.facts import parse_relations
 from indexers.secrets import MASK, mask_secrets
 from indexers.vault.body import read_body
 from indexers.vault.description import first_sentence
@@ -16,7 +17,6 @@ from indexers.vault.syntax.tags import TAG_NAME
 
 _NAME_CHARS, _DESCRIPTION_CHARS = 60, 200
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")  # in what a program printed
-_RELATION = re.compile(r"(.+?)\s+-+\[?:?([^\W\d][\w ]{0,60}?)\]?-+>\s*(.+)")
 
 
 def memory_text(text: str, given: dict[str, Any], defaults: dict[str, Any]) -> str:
@@ -74,12 +74,11 @@ def entities(typed: Iterable[str]) -> list[str]:
 
 
 def relations(typed: Iterable[str]) -> list[str]:
-    found = []
-    for entry in entities(typed):
-        if not (match := _RELATION.fullmatch(entry)):
+    found = entities(typed)
+    for entry in found:
+        if not parse_relations(entry):
             raise NotewatchError(f"{entry[:80]!r} is not a relation. Write `A -SOLVES-> B`.")
-        found.append(f"{match[1]} -{'_'.join(match[2].upper().split())}-> {match[3]}")
-    return _distinct(found)
+    return found
 
 
 def _distinct(items: list[str]) -> list[str]:

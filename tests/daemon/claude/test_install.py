@@ -129,6 +129,18 @@ def test_two_vaults_beside_another_server(make_vault, claude, file, home):
     assert [words[2] for words in commands(file)] == [str(diary.root)]
 
 
+def test_another_configuration_folder_and_a_moved_home(vault, claude, home, monkeypatch):
+    claude.env["CLAUDE_CONFIG_DIR"] = str(home / "elsewhere")
+    claude.notewatch(vault, "claude", "install")
+    monkeypatch.setenv("NOTEWATCH_HOME", str(home / "moved"))
+    again = claude.notewatch(vault, "claude", "install")
+    assert (again["server"], again["server_changed"], again["remaining"]) == ("notewatch", True, [])
+    assert [words[-1] for words in commands(home / "elsewhere/settings.json")] == [
+        str(home / "moved")
+    ]
+    assert str(home / "moved") in (home / "elsewhere/.claude.json").read_text()
+
+
 def test_one_project(vault, claude, home, tmp_path):
     project = tmp_path / "atlas"
     (project / "src").mkdir(parents=True)

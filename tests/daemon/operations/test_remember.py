@@ -39,7 +39,7 @@ def test_a_memory_is_a_well_formed_note(notes):
         tags=["#ops, release train"],
         links=["Harbour.md", "[[Tides]]"],
         entities=["Arthur (Person)", "Zabbix"],
-        relations=["New template -solves-> CPU not monitored"],
+        relations=["New template -SOLVES-> CPU not monitored"],
         extract=False,
     )
     assert result["path"] == "Memories/Atlas/Deploy day.md"
