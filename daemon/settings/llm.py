@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from msgspec import Meta, Struct, field
 
-from daemon.settings.values import Seconds, vault_folder
+from daemon.settings.values import Seconds
 from indexers.errors import NotewatchError
 
 if TYPE_CHECKING:
@@ -45,10 +45,8 @@ class Llm(Struct):
     entity_types: list[str] = field(default_factory=_TYPES.split)
     relation_types: list[str] = field(default_factory=_RELATIONS.split)
     capture: bool = False
-    capture_folder: str = "Conversations"
 
     def __post_init__(self) -> None:
-        self.capture_folder = vault_folder(self.capture_folder)
         self.entity_types = _names(self.entity_types, "entity_types", _label)
         self.relation_types = _names(self.relation_types, "relation_types", _relation)
         for url in filter(None, (self.base_url, self.fallback_base_url)):

@@ -1,6 +1,6 @@
 """Keeping the cache of model answers true to the vault, and Redis true to the cache."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from threading import Lock
 from typing import TYPE_CHECKING, Any
@@ -34,7 +34,7 @@ class CachingStage(Stage):
         self._sweeping, self._opening = Lock(), Lock()
         self._cache: Cache | None = None
         # Gives those who hold answers the chance to claim them for a file's new path.
-        self.before_sweep: list[Callable[[], None]] = []
+        self.before_sweep: list[Callable[[], object]] = []
         workspace.index.listeners.append(self._changed)
 
     @property
@@ -171,9 +171,10 @@ class CachingStage(Stage):
             self._sweep_owed = True
             self.request(0.3, 1)
 
-    def _stored(self) -> None:
+    def _stored(self, paths: Collection[str]) -> None:
         # The answer's source may have gone while the model was at work.
-        self._sweep_owed = True
+        if not all(path in self._workspace.index.notes for path in paths):
+            self._sweep_owed = True
         self.request(1, 5)
 
     def _connect(self) -> None:

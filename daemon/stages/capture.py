@@ -1,11 +1,38 @@
-"""Distilling conversations into notes."""
+"""Distilling conversations into notes, when they are compacted or end."""
 
+import datetime
+import time
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from msgspec import Struct
+
+from daemon.claude.payload import HookPayload
+from daemon.claude.project import project_names
+from daemon.settings import Settings
 from daemon.stages.stage import Health, Stage
+from indexers.errors import NotewatchError
+from indexers.vault.note import Note, fold
+from indexers.vault.scan import check_present
 
 if TYPE_CHECKING:
     from daemon.workspace import Workspace
+    from indexers.entities.lessons import Lesson
+    from indexers.llm.llm import Llm
+
+NOTE_TYPE = "conversation"
+_TRAIL_SECONDS = 1  # the transcript can be written after the hook has run
+_MAX_CALLS = 12  # for one conversation at one time; of a longer one, the end is read
+_HOSTED_CHARS = 24_000  # what claude and codex get in a call
+_ATTEMPTS = 3
+_REMEMBERED_TURNS, _SHOWN_LINES = 20_000, 20
+_QUEUE, _SEEN = "conversations", "captured turns"
+
+
+class Waiting(Struct):
+    project: str
+    date: str
+    failures: int = 0
 
 
 class CaptureStage(Stage):
@@ -14,6 +41,142 @@ class CaptureStage(Stage):
     def __init__(self, workspace: "Workspace") -> None:
         super().__init__()
         self._workspace = workspace
+        self._arrived: list[tuple[str, str]] = []  # transcripts and working folders
+        self._queue: dict[str, Waiting] = {}  # also on disk, so that it outlasts a restart
+        self._given_up = ""
+
+    @property
+    def enabled(self) -> bool:
+        return self._workspace.settings.llm.capture
+
+    def configure(self, settings: Settings) -> None:
+        if self.enabled and self._workspace.is_daemon:
+            self.request(_TRAIL_SECONDS)
+
+    def on_hook(self, payload: HookPayload) -> str:
+        is_end = payload.hook_event_name in ("PreCompact", "SessionEnd")
+        if is_end and self.enabled and self._workspace.extraction.llm and payload.transcript_path:
+            self._arrived.append((payload.transcript_path, payload.cwd))
+            self.request(_TRAIL_SECONDS, 5 * _TRAIL_SECONDS)
+        return ""
+
+    def stop(self) -> None:
+        super().stop()
+        if self._arrived:
+            self._enqueue()
+
+    def work(self) -> None:
+        if not (self.enabled and (llm := self._workspace.extraction.llm)):
+            return
+        from indexers.llm.provider import BadAnswerError, UnavailableError
+
+        while waiting := self._enqueue():
+            transcript, entry = next(iter(waiting.items()))
+            try:
+                self._capture(llm, Path(transcript), entry)
+            except UnavailableError as error:  # the model's own line in `status` says why
+                self.request(min(max(1, error.retry_at - time.time()), 60))
+                return
+            except BadAnswerError as error:
+                entry.failures += 1
+                if entry.failures < _ATTEMPTS:
+                    self._settle(transcript, entry)
+                    continue
+                self._given_up = f"Gave up on a conversation of {entry.date}: {error}"
+            self._settle(transcript, None)
 
     def health(self) -> Health:
-        return self.report("off")
+        if not self.enabled:
+            return self.report("off")
+        health = self.report("on", len(self._queue) + len(self._arrived))
+        unset = "" if self._workspace.extraction.llm else "llm.capture needs llm.provider."
+        health.problem = health.problem or unset or self._given_up
+        return health
+
+    def _enqueue(self) -> dict[str, Waiting]:
+        database = self._workspace.extraction.cache.database
+        with database.transaction():
+            self._queue = database.read(_QUEUE, dict[str, Waiting], {})
+            while self._arrived:
+                transcript, cwd = self._arrived.pop(0)
+                project = next(iter(project_names(cwd)), "") if cwd else ""
+                self._queue[transcript] = Waiting(project, str(datetime.date.today()))
+                database.write(_QUEUE, self._queue)
+        return self._queue
+
+    def _settle(self, transcript: str, entry: Waiting | None) -> None:
+        database = self._workspace.extraction.cache.database
+        with database.transaction():
+            queue = {name: other for name, other in self._queue.items() if name != transcript}
+            self._queue = queue | ({transcript: entry} if entry else {})
+            database.write(_QUEUE, self._queue)
+
+    def _capture(self, llm: "Llm", transcript: Path, entry: Waiting) -> None:
+        from indexers.entities.lessons import distil, gist, windows
+        from indexers.entities.transcript import read_turns
+
+        if transcript.suffix != ".jsonl" or not transcript.is_file():
+            return  # a conversation in which nothing was said leaves none
+        workspace, database = self._workspace, llm.cache.database
+        seen = database.read(_SEEN, list[int], [])
+        known = set(seen)
+        chars = workspace.settings.llm.batch_chars
+        if all(route.provider != "openai" for route in llm.routes):
+            chars = max(chars, _HOSTED_CHARS)
+        parts = windows((turn for turn in read_turns(transcript) if turn.id not in known), chars)
+        seen += [turn.id for part in parts[:-_MAX_CALLS] for turn in part]
+        for turns in parts[-_MAX_CALLS:]:
+            self._check_writable(entry)
+            notes = self._project_notes(entry.project)
+            shown = [
+                n for n in notes if n.type == NOTE_TYPE and workspace.extraction.is_readable(n)
+            ]
+            recorded = [line for note in shown for line in _lines(note)][-_SHOWN_LINES:]
+            had = {gist(line) for note in notes for line in _lines(note)}
+            found = {gist(lesson.line): lesson for lesson in distil(llm, turns, recorded)}
+            if fresh := [lesson for key, lesson in found.items() if key not in had]:
+                self._write(entry, notes, fresh)
+            seen += [turn.id for turn in turns]
+            database.write(_SEEN, seen[-_REMEMBERED_TURNS:])
+            self._given_up = ""
+
+    def _project_notes(self, project: str) -> list[Note]:
+        with self._workspace.index.lock:
+            notes = list(self._workspace.index.notes.values())
+        own = [
+            n
+            for n in notes
+            if fold(n.project) == fold(project) and (project or n.type == NOTE_TYPE)
+        ]
+        return sorted(own, key=lambda note: (note.date, note.path))
+
+    def _folder(self, entry: Waiting) -> str:
+        from daemon.editing.names import file_name
+
+        folder = self._workspace.settings.memories.folder
+        return f"{folder}/{file_name(entry.project)}" if entry.project else folder
+
+    def _check_writable(self, entry: Waiting) -> None:
+        """Before the call, so that an answer is not paid for again at each retry."""
+        workspace, folder = self._workspace, self._folder(entry)
+        check_present(workspace.root, expect_files=bool(workspace.index.notes))
+        rules = workspace.reconciler.exclusions
+        if reason := rules and rules.reason_with_parents(folder, is_folder=True):
+            raise NotewatchError(f"{folder} cannot be written. {reason} Change memories.folder.")
+
+    def _write(self, entry: Waiting, notes: list[Note], lessons: list["Lesson"]) -> None:
+        from daemon.editing.header import compose
+        from daemon.editing.writing import change_note, create_note
+
+        lines = "\n".join(lesson.line for lesson in lessons)
+        for note in notes:
+            if note.type == NOTE_TYPE and note.dated == entry.date:
+                change_note(self._workspace, note, lambda text: f"{text.rstrip()}\n{lines}\n")
+                return
+        properties = {"type": NOTE_TYPE, "project": entry.project or None, "date": entry.date}
+        name = " ".join(filter(None, (entry.date, entry.project, "conversations")))
+        create_note(self._workspace, self._folder(entry), name, compose(properties, lines))
+
+
+def _lines(note: Note) -> list[str]:
+    return [line for chunk in note.chunks for line in chunk.text.split("\n") if line]

@@ -1,28 +1,48 @@
-"""Reading settled notes for entities."""
+"""The language model for all stages, and the graph's entities from the answers that we have."""
 
 from collections.abc import Callable
+from contextlib import suppress
+from threading import Lock
 from typing import TYPE_CHECKING, Any
 
 from daemon.settings import Settings
+from daemon.stages.backlog import BacklogStage
 from daemon.stages.caching import CachingStage
 from daemon.stages.stage import Health, Stage
 from indexers.errors import NotewatchError
+from indexers.graph.facts import Facts
+from indexers.index import Change
+from indexers.vault.note import Note, is_note_path
+from indexers.vault.text import decode, read_bytes
 
 if TYPE_CHECKING:
     from daemon.workspace import Workspace
     from indexers.cache.cache import Cache
+    from indexers.entities.ledger import Ledger
     from indexers.llm.llm import Llm
 
 
 class ExtractionStage(Stage):
+    """Its own thread makes no call, so facts go with their text at once. `backlog` makes them."""
+
     name = "entities"
 
     def __init__(self, workspace: "Workspace") -> None:
         super().__init__()
         self._workspace = workspace
         self.caching = CachingStage(workspace)
-        self.llm: Llm | None = None  # for all stages. It is replaced when its settings change.
-        self._unset = ""
+        self.backlog = BacklogStage(workspace)
+        self.llm: Llm | None = None  # replaced when its settings change
+        self.ledger: Ledger | None = None
+        self.unset = ""  # the setting that a chosen provider still lacks
+        self._wanted: object = None  # all that the ledger depends on
+        self._built: object = None
+        self._stale: set[str] = set()
+        self._stale_lock = Lock()
+        self._correction_notes: set[str] = set()
+        self._unclear = ("", "")  # a corrections note, and what is wrong in it
+        workspace.index.listeners.append(self._changed)
+        self.caching.before_sweep.append(self.run_now)
 
     @property
     def cache(self) -> "Cache":
@@ -30,11 +50,102 @@ class ExtractionStage(Stage):
 
     def configure(self, settings: Settings) -> None:
         self.caching.configure(settings)
-        wanted, old, self._unset = settings.llm, self.llm, ""
+        self._choose_llm(settings)
+        llm = settings.llm
+        self._wanted = self.llm and (
+            [route.name for route in self.llm.routes],
+            (llm.entity_types, llm.relation_types, llm.exclude),
+            (settings.claude.exclude, settings.cache),
+        )
+        if self._workspace.is_daemon:
+            self.request()
+
+    def jobs(self) -> dict[str, tuple[Any, Callable[[], object]]]:
+        return self.caching.jobs()
+
+    def start(self) -> None:
+        super().start()
+        self.caching.start()
+        self.backlog.start()
+        self._workspace.reporters += [self.backlog.health, self.caching.health]
+
+    def stop(self) -> None:
+        super().stop()
+        self.backlog.stop()
+        if self.llm:
+            self.llm.close()
+        self.caching.stop()
+
+    def catch_up(self) -> bool:
+        """For `sync`: all that needs no call. Whatever fails shows in `status`."""
+        is_loaded = self.run_now()
+        with suppress(NotewatchError):
+            self.caching.sweep()
+        return is_loaded
+
+    def reload(self) -> None:
+        """Read all from the cache again."""
+        self._built = object()
+        self.run_now()
+
+    def progress(self) -> int:
+        """How much a running `enrich` has yet to do."""
+        return self.backlog.left()
+
+    def is_readable(self, note: Note) -> bool:
+        """Whether a model may read it for entities."""
+        from indexers.entities.corrections import holds_corrections
+        from indexers.entities.passages import opts_out
+
+        if not is_note_path(note.path) or self.caching.is_withheld(note.path):
+            return False
+        return not (holds_corrections(note) or opts_out(note, self._workspace.root))
+
+    def work(self) -> None:
+        index, wanted = self._workspace.index, self._wanted
+        with self._stale_lock:
+            stale, self._stale = self._stale, set()
+        try:
+            if is_new := wanted != self._built:
+                self._replace_ledger()
+                with index.lock:
+                    stale = set(index.notes)
+            if ledger := self.ledger:
+                self._read_corrections(ledger, stale)
+                ledger.load(stale)
+                ledger.describe()
+                if is_new and ledger.attempts and ledger.owed:
+                    ledger.attempts.keep_only(ledger.owed_attempt_keys())
+                self.backlog.wake()
+            self._built = wanted
+        except BaseException:
+            with self._stale_lock:
+                self._stale |= stale
+            raise
+
+    def health(self) -> Health:
+        if not (ledger := self.ledger):
+            return self.report("loading" if self.llm else "off")
+        failed = ledger.failures()
+        count = len(self._workspace.index.graph.claims)
+        health = self.report(f"{count:,} in the graph", len(ledger.owed) - len(failed))
+        if failed and not health.problem:
+            health.path = min(failed)
+            others = f" and {len(failed) - 1:,} more" if len(failed) > 1 else ""
+            health.problem = (
+                f"Gave up on this note{others}: {failed[health.path]} "
+                "Run `notewatch enrich --retry-failed`."
+            )
+        elif not health.problem:
+            health.path, health.problem = self._unclear
+        return health
+
+    def _choose_llm(self, settings: Settings) -> None:
+        wanted, old, self.unset = settings.llm, self.llm, ""
         try:
             routes = wanted.routes()
         except NotewatchError as error:
-            routes, self._unset = [], str(error)
+            routes, self.unset = [], str(error)
         if not routes:
             self.llm = None
         elif old and (old.routes, old.parallel) == (routes, wanted.parallel):
@@ -48,29 +159,48 @@ class ExtractionStage(Stage):
         if old and old is not self.llm:
             old.close()
 
-    def jobs(self) -> dict[str, tuple[Any, Callable[[], object]]]:
-        return self.caching.jobs()
+    def _replace_ledger(self) -> None:
+        index, settings = self._workspace.index, self._workspace.settings
+        old, self.ledger = self.ledger, None
+        if old:
+            old.close()
+        if not (llm := self.llm):
+            for path in list(index.facts):
+                index.set_facts(path, Facts())
+            return
+        from indexers.entities.ledger import Ledger
+        from indexers.entities.prompt import Ontology
 
-    def start(self) -> None:
-        super().start()
-        self.caching.start()
-        self._workspace.reporters.append(self.caching.health)
+        ontology = Ontology(tuple(settings.llm.entity_types), tuple(settings.llm.relation_types))
+        models = [route.name for route in llm.routes]
+        hidden = settings.claude.exclude
+        self.ledger = Ledger(index, self.cache, ontology, models, self.is_readable, hidden)
 
-    def stop(self) -> None:
-        super().stop()
-        if self.llm:
-            self.llm.close()
-        self.caching.stop()
+    def _read_corrections(self, ledger: "Ledger", stale: set[str]) -> None:
+        from indexers.entities.corrections import Corrections, holds_corrections
 
-    def catch_up(self) -> bool:
-        """For `sync`: all that needs no call."""
-        return self.run_now(self.caching.sweep)
+        notes, known = self._workspace.index.notes, self._correction_notes
+        found = {path for path in stale if (note := notes.get(path)) and holds_corrections(note)}
+        if not found and known.isdisjoint(stale):
+            return
+        paths, lines, self._unclear = (known - stale) | found, [], ("", "")
+        for path in sorted(paths):
+            try:
+                own = decode(read_bytes(self._workspace.root / path)).split("\n")
+            except OSError as error:
+                self._unclear = (path, f"These corrections cannot be read: {error.strerror}.")
+                with self._stale_lock:
+                    self._stale.add(path)  # the earlier ones stand until it can be
+                return
+            if unclear := Corrections(own).unclear:
+                self._unclear = (path, f"Line {unclear[0]} is not of the form `merge: A -> B`.")
+            lines += own
+        self._correction_notes = paths
+        ledger.correct(Corrections(lines))
 
-    def progress(self) -> int:
-        """How much a running `enrich` has yet to do."""
-        return 0
-
-    def health(self) -> Health:
-        if not self.llm:
-            return Health(self.name, "off", problem=self._unset)
-        return Health(self.name, self.llm.routes[0].name, problem=str(self.llm.paused() or ""))
+    def _changed(self, change: Change) -> None:
+        if self.llm and (change.put or change.dropped):
+            with self._stale_lock:
+                self._stale.update(change.dropped, (note.path for note in change.put))
+            if self._workspace.is_daemon:
+                self.request(0.1, 1)

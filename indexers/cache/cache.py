@@ -32,12 +32,12 @@ class Cache:
         database: Database,
         version: claims.Version = lambda _: 0,
         is_withheld: Callable[[str], bool] = lambda _: False,
-        stored: Callable[[], None] = lambda: None,
+        changed: Callable[[Sources], None] = lambda _: None,
     ) -> None:
         self.database = database
         self.shared: SharedCache | None = None
         self.is_withheld = is_withheld
-        self._version, self._stored = version, stored
+        self._version, self._changed = version, changed
         self._aside: dict[tuple[str, bytes], tuple[bytes, float]] = {}
 
     def get(self, kind: str, key: bytes, sources: Sources = ()) -> bytes | None:
@@ -47,8 +47,13 @@ class Cache:
         self.put_many(kind, [(key, value, sources)])
 
     def get_many(
-        self, kind: str, wanted: Collection[tuple[bytes, Sources]], ask_shared: bool = True
+        self,
+        kind: str,
+        wanted: Collection[tuple[bytes, Sources]],
+        ask_shared: bool = True,
+        count: bool = True,
     ) -> dict[bytes, bytes]:
+        """Without `count`, a local answer is no hit: for a second look at the same thing."""
         found, missing = {}, []
         with self.database.transaction() as sql:
             for key, sources in wanted:
@@ -62,7 +67,7 @@ class Cache:
             back = {
                 k: self._aside.pop((kind, k))[0] for k, _ in missing if (kind, k) in self._aside
             }
-            _count(sql, kind, hits=len(found))
+            _count(sql, kind, hits=len(found) * count)
         if ask_shared and (shared := self.shared):
             back |= shared.get(kind, [key for key, _ in missing if key not in back])
         if back:
@@ -88,7 +93,7 @@ class Cache:
                 claims.claim(sql, answer, sources, self._version)
                 sql.execute("DELETE FROM withdrawn WHERE kind = ? AND key = ?", (kind, key))
             _count(sql, kind, **lookups)
-        self._stored()
+        self._changed({path for _, _, sources in entries for path in sources})
 
     def sources(self) -> dict[str, int]:
         with self.database.transaction() as sql:
@@ -111,7 +116,7 @@ class Cache:
                 if may_return:
                     self._set_aside(sql)
                 self._drop_unclaimed(sql)
-            self._stored()
+            self._changed(())
         self.database.scrub()
 
     def expire(self) -> None:

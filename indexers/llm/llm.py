@@ -123,6 +123,7 @@ class Llm:
                 else:
                     with self._lock:
                         self._breaker(route).succeeded()
+                    self.cache.database.write("last answer", time.time())
                     return answer, route
         raise self._unavailable(routes)
 
@@ -136,6 +137,9 @@ class Llm:
         """The fallback, while it has taken over."""
         first, *rest = self._usable(self.routes)
         return rest[0] if rest and self._breaker(first).is_open else None
+
+    def last_success(self) -> float | None:
+        return self.cache.database.read("last answer", float, 0.0) or None
 
     def resume(self) -> None:
         with self._lock:

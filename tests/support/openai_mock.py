@@ -1,4 +1,4 @@
-"""A loopback server that plays an OpenAI-compatible API: chat, embeddings and models."""
+"""A loopback server that plays an OpenAI-compatible API: chat, responses, embeddings, models."""
 
 import base64
 import json
@@ -108,7 +108,10 @@ class OpenAiMock:
             if request.path.endswith("/embeddings"):
                 return reply or self._embeddings(request.body)
             reply = self.answer(request) if reply is None else reply
-            return reply if isinstance(reply, Refusal) else self.completion(request, reply)
+            if isinstance(reply, Refusal):
+                return reply
+            is_codex = request.path.endswith("/responses")
+            return _response_events(reply) if is_codex else self.completion(request, reply)
         finally:
             with self._lock:
                 self.in_flight -= 1
@@ -141,6 +144,20 @@ class OpenAiMock:
         usage = {"prompt_tokens": tokens, "total_tokens": tokens}
         # Reversed, since results are to be matched by `index`.
         return {"object": "list", "model": body["model"], "data": data[::-1], "usage": usage}
+
+
+def _response_events(reply):
+    """The streamed Responses API, which `codex` speaks. A reply with a `call_id` calls a tool."""
+    text = reply if isinstance(reply, str) else json.dumps(reply)
+    content = [{"type": "output_text", "text": text}]
+    item = {"type": "message", "role": "assistant", "id": "message", "content": content}
+    usage = {"input_tokens": 10, "output_tokens": 5, "total_tokens": 15}
+    events = [
+        {"type": "response.created", "response": {"id": "response"}},
+        {"type": "response.output_item.done", "item": reply if "call_id" in reply else item},
+        {"type": "response.completed", "response": {"id": "response", "usage": usage}},
+    ]
+    return "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events).encode()
 
 
 class _Handler(BaseHTTPRequestHandler):

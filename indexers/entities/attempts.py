@@ -1,0 +1,37 @@
+"""How often each question has failed. On disk, so that a restart does not pay for it again."""
+
+from collections.abc import Collection, Container
+
+from indexers.cache.database import Database
+
+MAX_ATTEMPTS = 3
+
+
+class Attempts:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        with database.transaction() as sql:
+            self._known = {row[0]: row[1:] for row in sql.execute("SELECT * FROM attempts")}
+
+    def __bool__(self) -> bool:
+        return bool(self._known)
+
+    def count(self, key: bytes) -> int:
+        return int(self._known.get(key, (0,))[0])
+
+    def cause(self, key: bytes) -> str:
+        return str(self._known.get(key, (0, ""))[1])
+
+    def add(self, keys: Collection[bytes], cause: str) -> None:
+        with self._database.transaction() as sql:
+            self._known |= {key: (self.count(key) + 1, cause) for key in keys}
+            rows = [(key, *self._known[key]) for key in keys]
+            sql.executemany("REPLACE INTO attempts VALUES (?, ?, ?)", rows)
+
+    def forget(self, keys: Collection[bytes]) -> None:
+        with self._database.transaction() as sql:
+            rows = [(key,) for key in keys if self._known.pop(key, None)]
+            sql.executemany("DELETE FROM attempts WHERE key = ?", rows)
+
+    def keep_only(self, keys: Container[bytes]) -> None:
+        self.forget([key for key in list(self._known) if key not in keys])

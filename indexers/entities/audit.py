@@ -1,0 +1,109 @@
+"""Looking over the graph's entities for what a person should check. It makes no call."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from itertools import combinations
+
+from msgspec import Struct
+
+from indexers.entities.listing import Listed, listed, stated_types
+from indexers.entities.wording import FILLER, words
+from indexers.graph.graph import Graph
+from indexers.graph.schema import normal_name
+from indexers.index import Index
+
+_LEGAL_FORMS = {"inc", "corp", "corporation", "co", "ltd", "llc", "gmbh", "ltda", "sa", "js"}
+_TYPO_LETTERS = range(7, 30)  # shorter names differ by one letter on purpose
+_CROWD = 4  # a likeness that more share than this, such as a first name, means nothing
+
+
+class Duplicate(Struct):
+    name: str
+    of: str  # the one with more mentions
+    reason: str
+
+
+class DoubtfulType(Struct):
+    name: str
+    reason: str
+
+
+class MissingLink(Struct):
+    note: str
+    target: str
+    quote: str
+
+
+class Audit(Struct):
+    duplicates: list[Duplicate] = []
+    doubtful_types: list[DoubtfulType] = []
+    missing_links: list[MissingLink] = []
+
+
+def audit(index: Index, hidden: list[str], types: Collection[str]) -> Audit:
+    found, entities = Audit(), []
+    with index.lock:
+        graph = index.graph_without(hidden)
+        keys = sorted(graph.claims, key=lambda key: (-len(graph.claims[key]), key))
+    for key in keys:
+        with index.lock:  # for each by itself, so that searches go on
+            if key in graph.claims:
+                entities.append(entity := listed(graph, key))
+                if reason := _doubt(graph, key, entity, types):
+                    found.doubtful_types.append(DoubtfulType(entity.name, reason))
+                found.missing_links += _missing_links(graph, key, entity)
+    found.duplicates = _duplicates(entities)
+    return found
+
+
+def _doubt(graph: Graph, key: str, entity: Listed, types: Collection[str]) -> str:
+    stated = stated_types(graph, key)
+    if len(stated) > 1:
+        return "notes call it " + ", ".join(f"{kind} ({n})" for kind, n in stated.most_common())
+    own = normal_name(graph.notes[entity.note].type) if entity.note else ""
+    if stated and own in map(normal_name, types) and own not in map(normal_name, stated):
+        return f"notes call it {next(iter(stated))}, but {entity.note} has the type {own}"
+    return ""
+
+
+def _missing_links(graph: Graph, key: str, entity: Listed) -> Iterator[MissingLink]:
+    """Notes that speak of it, and do not link to the note about it."""
+    if entity.note:
+        for path in sorted(graph.claims[key].keys() - graph.incoming(entity.note) - {entity.note}):
+            yield MissingLink(path, entity.note, graph.claims[key][path][0].quote)
+
+
+def _duplicates(entities: list[Listed]) -> list[Duplicate]:
+    """Names are grouped by their likenesses, so that not every pair is compared."""
+    groups: dict[tuple[str, str], dict[int, bool]] = defaultdict(dict)
+    for number, entity in enumerate(entities):
+        for reason, likeness, is_whole in _likenesses(entity):
+            groups[reason, likeness][number] = is_whole
+    pairs: dict[tuple[int, int], str] = {}
+    for (reason, _), members in groups.items():
+        for first, second in combinations(members if len(members) <= _CROWD else (), 2):
+            a, b = entities[first], entities[second]
+            # Each has a note of its own, so the user has told them apart.
+            if (members[first] or members[second]) and not (a.note and b.note):
+                pairs.setdefault((first, second), reason)
+    return [
+        Duplicate(entities[second].name, entities[first].name, reason)
+        for (first, second), reason in sorted(pairs.items())
+        if normal_name(entities[first].name) != normal_name(entities[second].name)
+    ]
+
+
+def _likenesses(entity: Listed) -> Iterator[tuple[str, str, bool]]:
+    """A reason, a form of the name, and whether that form is the whole name."""
+    parts = [word for word in words(entity.name) if word not in FILLER] or words(entity.name)
+    core = [word.removesuffix("s") for word in parts if word not in _LEGAL_FORMS] or parts
+    joined = "".join(core)
+    yield "the same but for spacing, a plural or a suffix", joined, True
+    if len(joined) in _TYPO_LETTERS and joined.isalpha():
+        for at in range(len(joined) + 1):
+            yield "one letter apart", joined[:at] + joined[at + 1 :], True
+    if len(parts) > 2 or (len(parts) == 1 and entity.name.isupper()):
+        yield "initials", "".join(w[0] for w in parts) if parts[1:] else parts[0], not parts[1:]
+    if entity.type == "Person":
+        for word in dict.fromkeys(parts[:1] + parts[-1:]):
+            yield "part of a person's name", word, len(parts) == 1

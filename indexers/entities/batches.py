@@ -1,0 +1,85 @@
+"""Packing unanswered passages into calls, and making those calls."""
+
+from collections.abc import Callable, Iterable, Iterator
+from threading import Lock, Thread
+from typing import TypeVar
+
+from indexers.entities.attempts import MAX_ATTEMPTS
+from indexers.entities.evidence import supported
+from indexers.entities.ledger import Ledger
+from indexers.entities.passages import Passage
+from indexers.entities.prompt import Found
+from indexers.llm.llm import Llm, WithheldError
+from indexers.llm.provider import BadAnswerError
+
+T = TypeVar("T")
+
+_OVERHEAD = 40  # characters around a passage; also what bounds a batch of very short notes
+# After each failure a passage goes with less company, at last alone. So one that upsets the
+# model costs its neighbours a retry, but not their facts.
+_SHARES = (1, 1 / 4, 0)
+
+
+def pack(
+    ledger: Ledger, paths: Iterable[str], chars: int, afresh: bool = False
+) -> Iterator[list[Passage]]:
+    """In the order of the notes. Text that several of them hold is asked about once."""
+    batches: list[list[Passage]] = [[] for _ in _SHARES]
+    sizes, seen = [0] * len(_SHARES), set()
+    for path in paths:
+        for passage in ledger.unanswered(path):
+            tries = 0 if afresh else ledger.attempts.count(ledger.attempt_key(passage.key))
+            if tries >= MAX_ATTEMPTS or passage.key in seen:
+                continue
+            seen.add(passage.key)
+            size = len(passage.raw.encode(errors="replace")) + len(passage.title) + _OVERHEAD
+            if batches[tries] and sizes[tries] + size > chars * _SHARES[tries]:
+                yield batches[tries]
+                batches[tries], sizes[tries] = [], 0
+            batches[tries].append(passage)
+            sizes[tries] += size
+    yield from filter(None, batches)
+
+
+def extract(ledger: Ledger, llm: Llm, batch: list[Passage], reserve: float = 0) -> None:
+    """One call at most. A bad answer is counted against its passages; other failures raise."""
+    paths = {passage.path for passage in batch}
+    # Since it was packed, notes may have changed, or another machine may have paid.
+    ledger.load(paths, count=False)
+    if not (batch := [p for p in batch if p.key in ledger.owed.get(p.path, ())]):
+        return
+    question = ledger.ontology.question(batch)
+    try:
+        found, route = llm.call(question, Found, {p.path for p in batch}, reserve=reserve)
+    except BadAnswerError as error:
+        ledger.attempts.add([ledger.attempt_key(passage.key) for passage in batch], str(error))
+    except WithheldError:
+        pass
+    else:
+        ledger.store(route.name, [(p, supported(found, p, ledger.ontology)) for p in batch])
+    ledger.load(paths, ask_shared=False, count=False)
+
+
+def in_parallel(items: Iterable[T], work: Callable[[T], None], threads: int) -> None:
+    """Items are drawn one by one, as a thread comes free. The first failure ends the drawing."""
+    source, lock = iter(items), Lock()
+    errors: list[Exception] = []
+
+    def run() -> None:
+        try:
+            while True:
+                with lock:
+                    if errors or (item := next(source, None)) is None:
+                        return
+                work(item)
+        except Exception as error:
+            errors.append(error)
+
+    # Not a pool's threads, which would hold up the program's exit for a call in flight.
+    running = [Thread(target=run, name="llm", daemon=True) for _ in range(threads)]
+    for thread in running:
+        thread.start()
+    for thread in running:
+        thread.join()
+    if errors:
+        raise errors[0]

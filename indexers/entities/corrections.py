@@ -1,0 +1,105 @@
+"""The user's corrections to extracted entities: lines of a note, applied from top to bottom."""
+
+import json
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+
+from msgspec.structs import replace
+
+from indexers.graph.facts import Entity, Facts, unlinked
+from indexers.graph.schema import normal_name
+from indexers.vault.note import Note
+
+NOTE_NAME, NOTE_TYPE = "Entity corrections", "entity-corrections"
+INTRODUCTION = """\
+notewatch applies these lines to the entities that it extracts, from top to bottom. Delete a line \
+to undo it. The forms are `merge: A -> B`, `rename: A -> B`, `retype: A -> Person` and `ignore: A`.
+"""
+
+_START = re.compile(r"\s*(?:[-*+]|\d+[.)])?\s*(merge|rename|retype|ignore)\s*:+(.*)", re.IGNORECASE)
+_NAME = r'"(?:[^"\\]|\\.)*"|`"(?:[^"\\]|\\.)*"`|\S.*?'
+_PAIR = re.compile(rf"({_NAME}) ?(?:-+>|=>|→) ?({_NAME})")
+_PLAIN = re.compile(r"\w[\w .,'()+/&-]*")
+_MAX_LINE = 1000
+
+
+def holds_corrections(note: Note) -> bool:
+    """By its type, so that the note can be moved and renamed."""
+    return note.type.lower() == NOTE_TYPE
+
+
+def correction_line(verb: str, *names: str) -> str:
+    """An odd name goes in a code span, where it can be neither a tag, a link nor a property."""
+    quoted = (json.dumps(name, ensure_ascii=False).replace("`", "\\u0060") for name in names)
+    spelt = (n if _PLAIN.fullmatch(n) else f"`{q}`" for n, q in zip(names, quoted, strict=True))
+    return f"- {verb}: {' -> '.join(spelt)}"
+
+
+class Corrections:
+    def __init__(self, lines: Iterable[str] = ()) -> None:
+        self.names: dict[str, str] = {}  # from a normal name to the right one; empty to ignore
+        self.types: dict[str, str] = {}
+        self.unclear: list[int] = []  # the numbers of lines that could not be read
+        for number, line in enumerate(lines, 1):
+            if start := _START.fullmatch(line[:_MAX_LINE]):
+                verb, rest = start[1].lower(), " ".join(start[2].split())
+                pair = _PAIR.fullmatch(rest)
+                names = (
+                    [_name(rest)]
+                    if verb == "ignore"
+                    else [*map(_name, pair.groups() if pair else "")]
+                )
+                if names and all(map(normal_name, names)):
+                    self._add(verb, *names)
+                else:
+                    self.unclear.append(number)
+
+    def apply(self, facts: Facts) -> Facts:
+        if not (self.names or self.types):
+            return facts
+        relations = [
+            replace(
+                relation, source=self._right(relation.source), target=self._right(relation.target)
+            )
+            for relation in facts.relations
+        ]
+        return Facts(
+            tuple(entity for entity in map(self._entity, facts.entities) if entity.name),
+            tuple(relation for relation in relations if relation.source and relation.target),
+        )
+
+    def _add(self, verb: str, name: str, new: str = "") -> None:
+        old = normal_name(name)
+        if verb == "retype":
+            self.types[normal_name(self._right(name))] = new
+            return
+        # What was merged into the old name follows it.
+        followers = [key for key, right in self.names.items() if normal_name(right) == old]
+        self.names |= dict.fromkeys([old, *followers], new)
+        if new:
+            self.names[normal_name(new)] = new
+            if old in self.types:
+                self.types.setdefault(normal_name(new), self.types[old])
+
+    def _right(self, name: str) -> str:
+        return self.names.get(normal_name(name), name)
+
+    def _entity(self, entity: Entity) -> Entity:
+        name = self._right(entity.name)
+        normal = normal_name(name)
+        # The old name still finds it. An alias that was corrected to something else does not.
+        aliases = tuple(
+            alias
+            for alias in dict.fromkeys((entity.name, *entity.aliases))
+            if normal_name(alias) != normal
+            and normal_name(self._right(alias)) in (normal, normal_name(alias))
+        )
+        return replace(entity, name=name, aliases=aliases, type=self.types.get(normal, entity.type))
+
+
+def _name(text: str) -> str:
+    if (bare := text.strip("`")).startswith('"'):
+        with suppress(ValueError):
+            return str(json.loads(bare))
+    return unlinked(bare.strip("“”"))

@@ -1,0 +1,150 @@
+"""Feeding the graph from cached answers, and knowing which passages have none. It makes no call."""
+
+from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
+from threading import RLock
+
+import msgspec
+
+from indexers.cache.cache import Cache, cache_key
+from indexers.entities.attempts import MAX_ATTEMPTS, Attempts
+from indexers.entities.corrections import Corrections
+from indexers.entities.descriptions import Descriptions
+from indexers.entities.evidence import note_facts
+from indexers.entities.passages import Passage, passages
+from indexers.entities.prompt import Ontology
+from indexers.graph.facts import Facts
+from indexers.index import Index
+from indexers.vault.note import Note
+
+KIND = "entities"
+_SLICE = 200  # notes at a time, so that others get their turn at the cache
+_EARLIER_RECIPES = 3
+
+
+class Ledger:
+    """For any thread. One lasts as long as the models, the ontology and the exclusions do."""
+
+    def __init__(
+        self,
+        index: Index,
+        cache: Cache,
+        ontology: Ontology,
+        models: list[str],
+        is_readable: Callable[[Note], bool],
+        hidden: list[str],
+    ) -> None:
+        self.index, self.cache, self.ontology = index, cache, ontology
+        self.lock = RLock()
+        self.owed: dict[str, tuple[bytes, ...]] = {}  # by note, its passages with no answer
+        self.additions = 0  # rises when work is added
+        self.attempts = Attempts(cache.database)
+        self.corrections = Corrections()
+        self.descriptions = Descriptions(index, cache, models, is_readable, hidden)
+        self.recipes = {model: ontology.recipe(model) for model in models}
+        self._is_readable = is_readable
+        self._facts: dict[str, Facts] = {}  # as answered, before corrections and descriptions
+        self._answered: set[bytes] = set()
+        # After a change of model, the old one's facts stand until the new one's replace them.
+        current = list(self.recipes.values())
+        known = cache.database.read("recipes", list[bytes], [])
+        self._earlier = [recipe for recipe in known if recipe not in current][:_EARLIER_RECIPES]
+        self._first = current[0]
+        self._closed = False
+
+    def close(self) -> None:
+        """A call that is still in flight is then cached, but no longer reaches the graph."""
+        with self.lock:
+            self._closed = True
+            self.descriptions.close()
+
+    def load(self, paths: Iterable[str], ask_shared: bool = True, count: bool = True) -> None:
+        """Bring these notes' facts, and what they are owed, in line with their text."""
+        waiting = sorted(paths)
+        for start in range(0, len(waiting), _SLICE):
+            with self.lock:
+                self._load(waiting[start : start + _SLICE], ask_shared, count)
+
+    def correct(self, corrections: Corrections) -> None:
+        with self.lock:
+            old, self.corrections = self.corrections, corrections
+            if (old.names, old.types) != (corrections.names, corrections.types):
+                self._publish(list(self._facts))
+
+    def describe(self) -> None:
+        """Attach the cached descriptions whose evidence stands, and take off the others."""
+        with self.lock:
+            self._publish(self.descriptions.update())
+
+    def store(self, model: str, answers: Collection[tuple[Passage, Facts]]) -> None:
+        recipe = self.recipes[model]
+        entries = [(cache_key(recipe, p.key), msgspec.json.encode(f), [p.path]) for p, f in answers]
+        self.cache.put_many(KIND, entries)
+        self.cache.database.write("recipes", [*self.recipes.values(), *self._earlier])
+        self.attempts.forget([self.attempt_key(passage.key) for passage, _ in answers])
+
+    def twins(self) -> list[str]:
+        """The notes that are owed a passage which has since been answered for another note."""
+        with self.lock:
+            answered, self._answered = self._answered, set()
+            return [path for path, owed in self.owed.items() if not answered.isdisjoint(owed)]
+
+    def unanswered(self, path: str) -> list[Passage]:
+        note, owed = self.index.notes.get(path), set(self.owed.get(path, ()))
+        return [p for p in passages(note) if p.key in owed] if note and owed else []
+
+    def attempt_key(self, passage: bytes) -> bytes:
+        """Another model gets its own attempts."""
+        return cache_key(self._first, passage)
+
+    def failures(self) -> dict[str, str]:
+        """The notes of which nothing is left to try, and why."""
+        failed = {}
+        for path, owed in list(self.owed.items()) if self.attempts else ():
+            keys = (self.attempt_key(passage) for passage in owed)
+            if all(self.attempts.count(key) >= MAX_ATTEMPTS for key in keys):
+                failed[path] = self.attempts.cause(self.attempt_key(owed[0]))
+        return failed
+
+    def owed_attempt_keys(self, paths: Collection[str] | None = None) -> set[bytes]:
+        owed = [keys for path, keys in list(self.owed.items()) if paths is None or path in paths]
+        return {self.attempt_key(key) for keys in owed for key in keys}
+
+    def _load(self, paths: list[str], ask_shared: bool, count: bool) -> None:
+        notes = {path: self.index.notes.get(path) for path in paths}
+        parts = {p: passages(n) if n and self._is_readable(n) else [] for p, n in notes.items()}
+        wanted = [passage for found in parts.values() for passage in found]
+        current = self._answers(wanted, self.recipes.values(), ask_shared, count)
+        lacking = [passage for passage in wanted if passage.key not in current]
+        answers = self._answers(lacking, self._earlier, False, False) | current
+        for path, note in notes.items():
+            keys = [passage.key for passage in parts[path]]
+            before = self.owed.get(path, ())
+            self._answered.update(key for key in before if key in current)
+            if owed := tuple(key for key in keys if key not in current):
+                self.owed[path] = owed
+                self.additions += not set(owed) <= set(before)
+            elif before:
+                del self.owed[path]
+            if facts := note and note_facts((answers[k] for k in keys if k in answers), note.title):
+                self._facts[path] = facts
+            else:
+                self._facts.pop(path, None)
+        self._publish(paths)
+
+    def _answers(
+        self, wanted: list[Passage], recipes: Iterable[bytes], ask_shared: bool, count: bool
+    ) -> dict[bytes, Facts]:
+        answers: dict[bytes, Facts] = {}
+        for recipe in recipes:
+            keys = [(cache_key(recipe, p.key), p) for p in wanted if p.key not in answers]
+            found = self.cache.get_many(KIND, [(k, [p.path]) for k, p in keys], ask_shared, count)
+            for key, passage in keys:
+                with suppress(KeyError, msgspec.DecodeError):  # a damaged answer is asked again
+                    answers[passage.key] = msgspec.json.decode(found[key], type=Facts)
+        return answers
+
+    def _publish(self, paths: Iterable[str]) -> None:
+        for path in () if self._closed else paths:
+            facts = self.corrections.apply(self._facts.get(path, Facts()))
+            self.index.set_facts(path, self.descriptions.apply(path, facts))

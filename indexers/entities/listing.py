@@ -1,0 +1,61 @@
+"""The graph's entities, as people see them. For use under the index's lock."""
+
+from collections import Counter
+
+from msgspec import Struct
+
+from indexers.errors import NotewatchError
+from indexers.graph.graph import Graph
+from indexers.graph.identity import note_about
+from indexers.graph.nodes import describe
+from indexers.graph.schema import normal_name
+
+
+class Listed(Struct):
+    name: str
+    type: str
+    aliases: list[str]
+    description: str
+    note: str  # the one that is about it, if any
+    mentions: int  # how many notes state it
+
+
+def listed(graph: Graph, key: str) -> Listed:
+    shown = describe(graph, key).properties
+    return Listed(
+        shown["name"],
+        shown.get("type") or "",
+        list(shown.get("aliases") or ()),
+        shown.get("description") or "",
+        note_about(key),
+        len(graph.claims[key]),
+    )
+
+
+def stated_names(graph: Graph, key: str) -> list[str]:
+    """One spelling of each name under which notes state it."""
+    names = sorted(claim.name for claims in graph.claims[key].values() for claim in claims)
+    return list({normal_name(name): name for name in names}.values())
+
+
+def stated_types(graph: Graph, key: str) -> Counter[str]:
+    by_note = ({claim.type for claim in claims} - {""} for claims in graph.claims[key].values())
+    return Counter(sorted(kind for kinds in by_note for kind in kinds))
+
+
+def entities_called(graph: Graph, name: str) -> list[str]:
+    """By name, else by alias. Several only if they are namesakes."""
+    wanted = normal_name(name)
+    by_name, by_alias = [], []
+    for key in graph.claims:
+        entity = listed(graph, key)
+        if wanted in map(normal_name, (entity.name, *stated_names(graph, key))):
+            by_name.append(key)
+        elif wanted in map(normal_name, entity.aliases):
+            by_alias.append(key)
+    if not by_name and len(by_alias) > 1:
+        names = ", ".join(sorted(listed(graph, key).name for key in by_alias)[:5])
+        raise NotewatchError(f"{name!r} could be several entities: {names}.")
+    if not (by_name or by_alias):
+        raise NotewatchError(f"There is no entity {name[:200]!r}. Try `notewatch entities list`.")
+    return by_name or by_alias

@@ -1,0 +1,56 @@
+"""The parts of a note that are read for entities. Each is asked about, and cached, by itself."""
+
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec import Struct
+
+from indexers.cache.cache import cache_key
+from indexers.errors import NotewatchError
+from indexers.secrets import mask_secrets
+from indexers.vault.note import Note, is_note_path
+from indexers.vault.properties import is_yes, lookup, texts
+from indexers.vault.text import decode, read_bytes
+
+_LEAST_BYTES = 16  # less is a stub, or a lone link that the graph has already
+_KEY_EDGE = re.compile(r"-----(BEGIN|END)[ A-Z]*PRIVATE KEY")
+_KEY_START = "-----BEGIN PRIVATE KEY-----"
+_SAYS_NO = re.compile(r"""^\W*extract["']?\s*:+\s*["']?(false|no|off|0)\b""", re.I | re.M)
+
+
+class Passage(Struct, frozen=True, gc=False):
+    path: str
+    title: str  # shown to the model, but no part of the key: a rename must cost nothing
+    raw: str
+    key: bytes
+
+    @property
+    def text(self) -> str:
+        """What the model reads."""
+        return mask_secrets(self.raw)
+
+
+def opts_out(note: Note, root: Path) -> bool:
+    """Whether it says `extract: false`, even in a header that cannot be parsed."""
+    if note.problem:
+        with suppress(OSError, NotewatchError):
+            return bool(_SAYS_NO.search(decode(read_bytes(root / note.path))))
+        return True
+    value = lookup(note.properties, "extract")
+    return any(texts(value)) and not is_yes(value)
+
+
+def passages(note: Note) -> list[Passage]:
+    """Its chunks: what a reader sees, cut where an edit seldom moves the other cuts."""
+    found, in_key = {}, False
+    for chunk in note.chunks if is_note_path(note.path) else ():
+        # A private key is longer than a chunk, and its rest must be masked too.
+        body = _KEY_START + chunk.text if in_key else chunk.text
+        if "PRIVATE KEY" in chunk.text and (edges := _KEY_EDGE.findall(chunk.text)):
+            in_key = edges[-1] == "BEGIN"
+        raw = "\n".join(filter(None, (" > ".join(chunk.headings), chunk.context, body)))
+        if len(raw.encode(errors="replace")) >= _LEAST_BYTES:
+            key = cache_key(raw)
+            found[key] = Passage(note.path, note.title, raw, key)
+    return list(found.values())

@@ -1,0 +1,52 @@
+"""Whether a model's words are a text's words. Case, accents and punctuation do not count."""
+
+import re
+
+from indexers.graph.schema import normal_name
+
+# Scripts that join words, or hang particles on them, are compared letter by letter.
+_JOINED = r"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_WORD = re.compile(rf"[{_JOINED}]|[^\W_{_JOINED}](?:[^\W_{_JOINED}]|[\u0300-\u036f])*[+#]*")
+_STEM = 5
+FILLER = frozenset(["a", "an", "the", "of", "to", "in", "on", "for", "is", "are", "it", "s", "we"])
+
+
+def words(text: str) -> list[str]:
+    return [normal_name(word) for word in _WORD.findall(text)]
+
+
+class Wording:
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._spans = [match.span() for match in _WORD.finditer(text)]
+        found = words(text)
+        self._joined = f" {' '.join(found)} "
+        self._words = set(found)
+        self._stems = {word[:length] for word in found for length in range(3, _STEM + 1)}
+
+    def find(self, phrase: str) -> str:
+        """The phrase as the text itself spells it. Empty if it is not there, word for word."""
+        wanted = words(phrase)
+        if not wanted or (at := self._joined.find(f" {' '.join(wanted)} ")) < 0:
+            return ""
+        first = self._joined.count(" ", 0, at)
+        start, end = self._spans[first][0], self._spans[first + len(wanted) - 1][1]
+        return " ".join(self._text[start:end].split())
+
+    def share_of(self, phrase: str) -> float:
+        """How many of the phrase's words are here, in some inflection."""
+        wanted = [word for word in words(phrase) if word not in FILLER]
+        return sum(map(self._has_form, wanted)) / len(wanted) if wanted else 0
+
+    def lacks_names(self, phrase: str) -> bool:
+        """Whether the phrase has a capitalised word or a number that is not here."""
+        marked = (w for w in _WORD.findall(phrase) if w != w.lower() or any(map(str.isdigit, w)))
+        return any(w not in self._words and w not in FILLER for w in map(normal_name, marked))
+
+    def _has_form(self, word: str) -> bool:
+        shorter = (word[:length] for length in range(3, min(len(word), _STEM)))
+        return (
+            word in self._words
+            or word[:_STEM] in self._stems
+            or not self._words.isdisjoint(shorter)
+        )

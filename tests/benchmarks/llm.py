@@ -1,0 +1,80 @@
+"""What extraction costs, and what it does to search. A loopback mock plays the model.
+
+Calls and input tokens follow from the vault's text. Output tokens depend on the model, so they
+are not shown. The mock runs in this process, and waits as a model would.
+"""
+
+import itertools
+import statistics
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+import psutil
+
+from daemon.client import Client
+from tests.benchmarks.bench import p95, timed
+from tests.support.openai_mock import OpenAiMock
+from tests.support.openai_reader import extractions, read
+from tests.support.redis_server import RedisServer
+
+THINKING_SECONDS = 0.1  # far quicker than any real model, so the daemon is far busier
+
+
+@contextmanager
+def daemon(bench, api, redis, embedding):
+    vault = bench.copy()
+    api.serve(vault, background=False, daily_calls=10**6, daily_tokens=10**10)
+    vault.set("cache.url", redis.url)
+    vault.set("embedding.provider", embedding)
+    try:
+        vault.start().sync()
+        yield vault
+    finally:
+        vault.stop()
+
+
+def search_times(vault, queries):
+    times = []
+    with Client(vault.place) as client:
+        for query in queries:
+            times.append(timed(client.call, "search", {"query": query}))
+            time.sleep(0.02)
+    return times
+
+
+def run(bench):
+    mock = OpenAiMock(lambda request: time.sleep(THINKING_SECONDS) or read(request))
+    with mock as api, RedisServer(bench.scratch) as redis:
+        with daemon(bench, api, redis, "local") as vault:
+            first_run(bench, api, vault)
+            vault.stop()
+            vault.start().call("reindex")
+            again = vault.call("enrich")["calls"]
+            bench.row("Model calls on a second run, after a restart and `reindex`", again, 0)
+        before = len(api.requests)
+        with daemon(bench, api, redis, "none") as vault:
+            entities = vault.call("enrich")["entities"]
+            calls = f"{len(api.requests) - before}, for {entities:,} entities"
+            bench.row("Model calls by a second home that shares Redis", calls, 0)
+
+
+def first_run(bench, api, vault):
+    hundreds = vault.call("status")["notes"] / 100
+    idle = search_times(vault, itertools.islice(itertools.cycle(bench.texts), 300))
+    with ThreadPoolExecutor(1) as pool:
+        enriching = pool.submit(vault.call, "enrich")
+        queries = itertools.takewhile(lambda _: not enriching.done(), itertools.cycle(bench.texts))
+        busy = search_times(vault, queries)
+        result = enriching.result()
+    assert not result["stopped"] and not result["failed"]
+    bench.row("Extraction calls per 100 notes", f"{len(extractions(api)) / hundreds:.1f}", 15)
+    bench.row("With descriptions", f"{result['calls'] / hundreds:.1f}", 15)
+    tokens = f"{result['input_tokens'] / hundreds:,.0f}"
+    bench.row("Input tokens per 100 notes, at four characters each", tokens)
+    for name, measure in (("median", statistics.median), ("p95", p95)):
+        before, during = measure(idle), measure(busy)
+        value = f"{during * 1000:.2f} ms, {during / before:.2f} times its idle time"
+        bench.row(f"Search during extraction, {name}", value, "unchanged")
+    memory = psutil.Process(vault.process.pid).memory_info().rss / 1e6
+    bench.row(f"Resident memory with {result['entities']:,} entities", f"{memory:.0f} MB")
