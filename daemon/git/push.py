@@ -4,8 +4,8 @@ from daemon.git.repository import GitError, Repository
 from indexers.errors import NotewatchError
 
 
-def push(repository: Repository, branch: str) -> None:
-    """To the branch's upstream, else to the same name on `origin` or the only remote."""
+def destination(repository: Repository, branch: str) -> tuple[str, str]:
+    """The branch's upstream, else the same name on `origin` or the only remote."""
     remote, target = (
         repository.text("config", f"branch.{branch}.{key}", ok=1) for key in ("remote", "merge")
     )
@@ -17,10 +17,14 @@ def push(repository: Repository, branch: str) -> None:
                 "Run `git remote add origin URL` in the vault."
             )
         remote, target = "origin" if "origin" in remotes else remotes[0], ""
-    ref = f"refs/heads/{branch}"
+    return remote, target or f"refs/heads/{branch}"
+
+
+def push(repository: Repository, branch: str) -> None:
+    remote, target = destination(repository, branch)
     try:
         # A refspec on the command line overrules any in the configuration that would force.
-        repository.run("push", "--porcelain", "--", remote, f"{ref}:{target or ref}")
+        repository.run("push", "--porcelain", "--", remote, f"refs/heads/{branch}:{target}")
     except GitError as error:
         if "[rejected]" not in error.output:
             raise

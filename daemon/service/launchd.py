@@ -3,6 +3,7 @@
 import os
 import plistlib
 from pathlib import Path
+from xml.parsers.expat import ExpatError
 
 from daemon.locations import Place
 from daemon.service.environment import service_environment
@@ -34,7 +35,10 @@ class Launchd(Service):
             raise NotewatchError("A plist cannot hold the vault's path. Rename it.") from None
 
     def program(self) -> str:
-        return str(plistlib.loads(self.file.read_bytes())["ProgramArguments"][0])
+        try:
+            return str(plistlib.loads(self.file.read_bytes())["ProgramArguments"][0])
+        except (ValueError, LookupError, ExpatError):
+            return ""
 
     def is_reachable(self) -> bool:
         return succeeds("launchctl", "print", self._domain)
@@ -60,6 +64,9 @@ class Launchd(Service):
             return False
         shown = ask("launchctl", "print", self._target)
         return "\tpid = " in shown or "never exited" in shown
+
+    def is_enabled(self) -> bool:
+        return self._is_loaded()
 
     def where_to_look(self) -> str:
         return self._errors

@@ -60,6 +60,9 @@ class Service(ABC):
         """Starting or running, and not waiting to be restarted."""
 
     @abstractmethod
+    def is_enabled(self) -> bool: ...
+
+    @abstractmethod
     def where_to_look(self) -> str: ...
 
     def forget(self) -> None:  # noqa: B027

@@ -72,6 +72,9 @@ class Systemd(Service):
             return False
         return state.get("SubState") in ("start", "running") or bool(state.get("Job"))
 
+    def is_enabled(self) -> bool:
+        return succeeds(*_SYSTEMCTL, "is-enabled", self.name, environment=_session())
+
     def where_to_look(self) -> str:
         return f"`journalctl --user -u {self.name}`"
 

@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
@@ -102,6 +103,9 @@ class AutocommitStage(Stage):
                 result = result or Committed(False, self.problem)
             result.problem = self.problem or self._last.conflict
             return result
+
+    def paused(self) -> AbstractContextManager[object]:
+        return self._working
 
     def repository(self) -> Repository:
         root, timeout = self._workspace.root, self._workspace.settings.git.timeout_seconds

@@ -1,8 +1,7 @@
 """Writing the index to disk, some seconds behind. What a crash loses, the vault gives again."""
 
 import logging
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 from daemon.stages.stage import Health, Stage
@@ -63,11 +62,9 @@ class SavingStage(Stage):
             if not held or held - set(map(path_id, self._notes())):
                 self._store.discard_damaged()
 
-    @contextmanager
-    def paused(self) -> Iterator[None]:
+    def paused(self) -> AbstractContextManager[object]:
         """Meanwhile the index's files stand still."""
-        with self._working:
-            yield
+        return self._working
 
     def compact(self) -> bool:
         return self.run_now(lambda: self.work(compact=True))

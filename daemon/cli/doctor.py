@@ -1,0 +1,52 @@
+"""`doctor`."""
+
+from argparse import ArgumentParser, Namespace
+
+from daemon.cli.calling import call
+from daemon.cli.main import Result, handle
+from daemon.cli.terminal import DIM, GREEN, RED, count, plain, style
+from daemon.locations import find_place
+from daemon.locks import daemon_exists
+from indexers.errors import NotewatchError
+
+_MARKS = {"ok": ("ok  ", GREEN), "off": ("off ", DIM), "failed": ("FAIL", RED)}
+
+
+def add_doctor(parser: ArgumentParser) -> None:
+    handle(parser, _run, _show, failed=lambda result: not result["ok"])
+
+
+def _run(args: Namespace) -> Result:
+    from msgspec import to_builtins
+
+    from daemon.doctor import Finding, examine, outside
+
+    place = find_place(args.vault)
+    place.check()
+    settings = examine("settings", lambda: outside.check_settings(place))
+    daemon = examine("daemon", lambda: outside.check_daemon(place))
+    findings = [settings, daemon]
+    if daemon.status == "ok" or (settings.status == "ok" and not daemon_exists(place)):
+        try:
+            inside = [Finding(**found) for found in call(args, "doctor", long=True)["checks"]]
+        except NotewatchError as error:
+            inside = [Finding("checks", "failed", str(error))]
+        findings += [finding for finding in inside if finding.name != "settings"]
+    findings += [
+        examine("service", lambda: outside.check_service(place)),
+        examine("claude", lambda: outside.check_claude(place)),
+        examine("hook", lambda: outside.check_hook(place)),
+    ]
+    return {"ok": all(f.status != "failed" for f in findings), "checks": to_builtins(findings)}
+
+
+def _show(result: Result) -> None:
+    width = max(len(check["name"]) for check in result["checks"]) + 2
+    for check in result["checks"]:
+        line = f"{check['name']:<{width}}{check['message']}"
+        print(
+            style(*_MARKS[check["status"]]),
+            style(line, DIM) if check["status"] == "off" else plain(line),
+        )
+    failed = sum(check["status"] == "failed" for check in result["checks"])
+    print(f"\n{count(failed, 'check')} failed." if failed else "\nAll is well.")

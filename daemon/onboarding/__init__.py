@@ -1,0 +1,1 @@
+"""`init`: all questions come first, so that leaving half-way changes nothing."""

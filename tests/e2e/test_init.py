@@ -1,0 +1,92 @@
+import json
+import os
+import shlex
+import subprocess
+
+import pytest
+
+from daemon.locations import known_vaults
+from tests.support.git import committed, git
+from tests.support.service_manager import put_on_path
+from tests.support.vault import BIN
+
+
+@pytest.fixture(autouse=True)
+def calls(tmp_path, monkeypatch):
+    """No claude, codex or ollama of this machine's is on the PATH, and no real manager."""
+    tools = tmp_path / "tools"
+    tools.mkdir()
+    (tools / "git").symlink_to(
+        next(p for d in os.get_exec_path() if os.path.exists(p := f"{d}/git"))
+    )
+    monkeypatch.setenv("PATH", str(tools))
+    return put_on_path(tmp_path / "manager", monkeypatch)
+
+
+def init(*words, answers=""):
+    command = [BIN / "notewatch", "init", *words]
+    return subprocess.run(command, input=answers, capture_output=True, text=True)
+
+
+def test_from_nothing_to_a_first_search_and_twice_is_harmless(vault):
+    vault.root.rmdir()
+    report = vault.cli("init", "--yes")
+
+    assert report["running"] and report["notes"] == 3 and not report["failed"]
+    assert "Memories/Undoing a change.md" in committed(vault.root)
+    found = vault.cli(*shlex.split(report["suggestion"])[1:])["results"]
+    assert found[0]["path"] == "Memories/Keeping notes private.md"
+    checks = {check["name"]: check["status"] for check in vault.cli("doctor")["checks"]}
+    assert {checks[name] for name in ("service", "git", "hook", "embedding", "store")} == {"ok"}
+
+    pid, log = vault.call("status")["pid"], git(vault.root, "log")
+    assert vault.cli("init", "--yes")["done"] == ["The service is on.", "Indexed 3 notes."]
+    assert (vault.call("status")["pid"], git(vault.root, "log")) == (pid, log)
+    assert git(vault.root, "status", "--porcelain") == ""
+
+
+def test_it_offers_obsidians_vaults_and_a_secondary_leaves_the_vault_alone(make_vault, home):
+    old, recent = make_vault("old"), make_vault("My notes")
+    old.write("A.md", "x")
+    old.set("embedding.provider", "none")
+    os.remove(f"{old.place.config}/vault")  # not known yet
+    os.remove(f"{os.environ['NOTEWATCH_HOME']}/default-vault")
+    paths = [str(old.root), str(recent.root), "/gone"]
+    registry = {"vaults": {str(n): {"path": path, "ts": n} for n, path in enumerate(paths)}}
+    (home / ".config/obsidian").mkdir(parents=True)
+    (home / ".config/obsidian/obsidian.json").write_text(json.dumps(registry))
+    assert "Name the vault" in init("--yes").stderr
+
+    done = init("--no-start", answers="7\n2\nperhaps\nY\nEnglish\n")
+
+    assert done.returncode == 0, done.stderr
+    assert f"1. {recent.root}\n  2. {old.root}\n  3. A new one" in done.stderr
+    settings = old.cli("config", "get")["settings"]
+    assert (settings["role"], settings["embedding.languages"]) == ("secondary", ["english"])
+    assert os.listdir(old.root) == ["A.md"]
+
+
+def test_leaving_half_way_changes_nothing(tmp_path):
+    done = init(answers=f"'{tmp_path}/New vault'\ny\nn\n")
+
+    assert done.returncode == 1 and "--yes" in done.stderr
+    assert f"Create {tmp_path}/New vault?" in done.stderr
+    assert not (tmp_path / "New vault").exists() and not known_vaults()
+
+
+def test_the_home_folder_is_no_vault(home):
+    assert "far more than notes" in init("--yes", home).stderr
+
+
+def test_flags_decide_and_a_larger_repository_is_left_alone(make_vault, home, calls):
+    vault = make_vault("project/docs")
+    git(vault.root.parent, "init", "-q")
+    vault.write("A.md", "x")
+    vault.set("embedding.provider", "none")
+
+    vault.cli("init", "--yes", "--no-service", "--claude", "--languages", "English,portuguese")
+
+    assert not (vault.root / ".git").exists() and not vault.cli("commit")["committed"]
+    assert "notewatch-hook" in (home / ".claude/settings.json").read_text()
+    assert vault.cli("config", "get", "embedding.languages")["value"] == ["english", "portuguese"]
+    assert not calls()
