@@ -17,8 +17,9 @@ Write notes in any editor, run `notewatch remember "TEXT"`, or ask Claude to rem
     ),
     "Keeping notes private": (
         "How to keep a note out of the index, and away from Claude",
-        """A note whose property `private` is true is never indexed or shown to a model. To leave out
-whole folders, list them in `.notewatchignore`. Git still versions them: see [[Undoing a change]].
+        """A note whose property `private` is true is never indexed or shown to a model.
+To leave out whole folders, list them in `.notewatchignore`.
+Git still versions them: see [[Undoing a change]].
 """,
     ),
     "Undoing a change": (

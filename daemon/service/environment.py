@@ -13,6 +13,7 @@ _USUAL = ("~/.local/bin", "~/.claude/local", "/opt/homebrew/bin", "/usr/local/bi
 _SECRETS = {
     "NEO4J_PASSWORD": "neo4j.password_file",
     "OPENAI_API_KEY": "llm.api_key_file",
+    "NOTEWATCH_S3_SECRET_KEY": "storage.secret_key_file",
 }
 
 
