@@ -97,8 +97,8 @@ def _hook_command(place: Place) -> list[str]:
     """The very command that Claude Code runs, if it is set up."""
     for file in map(Path, installed(place).hooks):
         settings = install_hooks.load(file, file.read_bytes())
-        for program, *words in install_hooks.our_commands(settings, place).values():
-            return [os.path.expanduser(program), *words]
+        for first, *words in install_hooks.our_commands(settings, place).values():
+            return [os.path.expanduser(first), *words]
     program = Path(sysconfig.get_path("scripts"), install_hooks.HOOK_PROGRAM)
     beside = Path(sys.argv[0]).with_name(program.name)
     return [str(program if program.exists() else beside), "--vault", place.vault]

@@ -191,4 +191,4 @@ class Store:
             )
 
     def _worker(self) -> Worker:
-        return Worker("indexers.store.tables", str(self.folder), keep_open=[self._lock_descriptor])
+        return Worker("indexers.store", str(self.folder), keep_open=[self._lock_descriptor])

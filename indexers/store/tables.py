@@ -124,6 +124,6 @@ def _delete(table: lancedb.table.Table, ids: list[int]) -> None:
         table.delete(f"id IN ({', '.join(map(str, ids))})")
 
 
-if __name__ == "__main__":
+def main() -> None:
     tables = cache(Tables)  # opened on the first request, so that a failure reaches the parent
     serve(Read | Write | Compact, lambda request: tables(sys.argv[1]).handle(request))
