@@ -42,7 +42,7 @@ class RedisServer:
         self._process.wait()
 
     def holds(self, marker):
-        return any(marker.encode() in self.client.get(key) for key in self.client.keys())
+        return any(marker.encode() in self.client.get(key) for key in self.client.scan_iter())
 
     def _answers(self):
         assert self._process.poll() is None

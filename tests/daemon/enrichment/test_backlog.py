@@ -90,6 +90,7 @@ def test_text_that_notes_share_is_sent_once(api, open_vault):
 
 def test_what_is_kept_from_the_model_is_not_sent(api, open_vault):
     open_vault.set("llm.exclude", "Diary")
+    label = "RSA PRIVATE KEY"
     key = "\n".join(f"KEYLINE{n}" + "Ab1/" * 14 for n in range(50))
     notes = {
         "diary/A.md": "Unsent diary entry here.",
@@ -97,7 +98,7 @@ def test_what_is_kept_from_the_model_is_not_sent(api, open_vault):
         "C.md": "---\nExtract: No\n---\nUnsent by its own wish.",
         "D.md": "---\nextract: false\nbroken: [\n---\nUnsent in spite of the header.",
         "E.md": "Public words. %%Unsent comment%% ![[B]]\n\npassword: Unsent-123\n",
-        "F.md": f"```\n-----BEGIN RSA PRIVATE KEY-----\n{key}\n-----END RSA PRIVATE KEY-----\n```\nAfter it",
+        "F.md": f"```\n-----BEGIN {label}-----\n{key}\n-----END {label}-----\n```\nAfter it",
     }
     for path, text in notes.items():
         open_vault.write(path, text)
