@@ -5,7 +5,8 @@ from pathlib import Path
 from threading import Event
 
 from daemon.allocator import limit_arenas
-from daemon.locations import Place
+from daemon.claude.conversations import Conversations
+from daemon.locations import Place, state_home
 from daemon.locks import Lock
 from daemon.pipeline import Pipeline
 from daemon.settings import Settings
@@ -18,6 +19,7 @@ from daemon.stages.extraction import ExtractionStage
 from daemon.stages.images import ImagesStage
 from daemon.stages.memory_index import MemoryIndexStage
 from daemon.stages.mirror import MirrorStage
+from daemon.stages.reranking import RerankingStage
 from daemon.stages.saving import SavingStage
 from daemon.stages.skills import SkillsStage
 from daemon.stages.stage import Health, Stage
@@ -32,18 +34,19 @@ class Workspace:
     def __init__(self, place: Place, writer: Lock, is_daemon: bool) -> None:
         self.place, self.is_daemon = place, is_daemon
         self.root, self.state = Path(place.vault), Path(place.state)
+        self.workshop = Path(state_home(), "models")  # for all vaults
         self.settings = load_settings(place)
         self.stopping = Event()
         limit_arenas()
         claim_state(self.state)
         self.store = Store(self.state / "index", writer.descriptor)
-        self.index = Index(self.store.load())
+        self.index = Index(self.store.load(), self.root)
         self.reconciler = Reconciler(self.root, self.index)
         self.pipeline = Pipeline(self.index, self.reconciler)
         self.saving = SavingStage(self.state, self.index, self.store, self.reconciler)
-        self.embedding = EmbeddingStage(
-            self.index, self.store, lambda: bool(self.reconciler.backlog), self.saving.embedded
-        )
+        self.embedding = EmbeddingStage(self)
+        self.conversations = Conversations(self.state / "conversations.json")
+        self.reranking = RerankingStage(self.workshop)
         self.memory_index = MemoryIndexStage(self.index, self.reconciler)
         self.mirror = MirrorStage(self)
         self.autocommit = AutocommitStage(self)
@@ -70,6 +73,7 @@ class Workspace:
         self.pipeline.stop()
         for stage in self.stages:
             stage.stop()
+        self.conversations.save()
         self.saving.compact()
 
     def reload_settings(self) -> None:
@@ -97,6 +101,7 @@ class Workspace:
         self.pipeline.refresh({""}, afresh)
         if self.stopping.is_set():
             return ["The daemon is stopping."]
+        self.extraction.catch_up()
         failed = [self.pipeline.health()]
         if not self.memory_index.catch_up():
             failed.append(self.memory_index.health())

@@ -33,7 +33,7 @@ _PLAIN_WORD = re.compile(r"[^\W\d_][^\W\d_A-Z]*(?:-[a-z]+)*[.,;:!?)]*")
 
 
 def mask_secrets(text: str) -> str:
-    text = _TOKENS.sub(MASK, text)
+    text = _TOKENS.sub(lambda match: MASK + "\n" * match[0].count("\n"), text)  # lines stay put
     text = _IN_URL.sub(rf"\1{MASK}", text)
     text = _AFTER_SCHEME.sub(rf"\1{MASK}", text)
     return _NAMED.sub(_mask_value, text)

@@ -17,6 +17,9 @@ from msgspec import msgpack
 from indexers.errors import NotewatchError
 
 T = TypeVar("T")
+CORES = min(
+    4, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+)
 _FAILED, _ANSWERED = b"F", b"A"
 
 

@@ -12,8 +12,12 @@ if TYPE_CHECKING:
     from daemon.workspace import Workspace
 
 _POLL_SECONDS = 0.4
-_LONG = 20  # notes
-_PHASES = {"to_read": "Reading notes", "to_embed": "Embedding notes"}
+# The label, and the backlog from which the work is long.
+_PHASES = {
+    "to_read": ("Reading notes", 100),
+    "to_embed": ("Embedding notes", 20),
+    "to_enrich": ("Asking the model", 1),
+}
 
 
 def workspace_progress(workspace: "Workspace") -> AbstractContextManager[None]:
@@ -43,11 +47,11 @@ def _follow(read: Callable[[], dict[str, int]], done: Event) -> None:
     with suppress(NotewatchError, OSError):  # the command itself reports a lost daemon
         while not done.wait(_POLL_SECONDS):
             counts = read()
-            if phase := next((name for name in _PHASES if counts[name] > _LONG), None):
-                _show(_PHASES[phase], counts[phase], lambda phase=phase: read()[phase], done)  # type: ignore[misc]
+            if phase := next((p for p, (_, long) in _PHASES.items() if counts[p] >= long), None):
+                _show(phase, counts[phase], read, done)
 
 
-def _show(label: str, total: int, left: Callable[[], int], done: Event) -> None:
+def _show(phase: str, total: int, read: Callable[[], dict[str, int]], done: Event) -> None:
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
@@ -55,7 +59,7 @@ def _show(label: str, total: int, left: Callable[[], int], done: Event) -> None:
     with Progress(
         *columns, console=Console(stderr=True), transient=True, refresh_per_second=4
     ) as bar:
-        task = bar.add_task(label, total=total)
-        while not done.wait(_POLL_SECONDS) and (count := left()):
+        task = bar.add_task(_PHASES[phase][0], total=total)
+        while not done.wait(_POLL_SECONDS) and (count := read()[phase]):
             total = max(total, count)
             bar.update(task, total=total, completed=total - count)

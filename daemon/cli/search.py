@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 from daemon.cli.calling import call
 from daemon.cli.filters import add_filters, filters
 from daemon.cli.main import Result, handle
-from daemon.cli.terminal import BOLD, DIM, HIGHLIGHT, plain, style, warn
+from daemon.cli.terminal import BOLD, DIM, HIGHLIGHT, YELLOW, plain, style, warn
 
 _EXCERPT_CHARS = 240
 
@@ -16,23 +16,28 @@ def add_search(parser: ArgumentParser) -> None:
         "query", nargs="+", metavar="QUERY", help='a question, words or a "quoted phrase"'
     )
     parser.add_argument("-k", type=int, metavar="N", help="how many notes to show (default: 10)")
-    parser.add_argument("--mode", choices=("hybrid", "keyword", "semantic"), help="default: hybrid")
+    add_ranking_options(parser)
+    parser.add_argument("--explain", action="store_true", help="show what each signal added")
     add_filters(parser)
     handle(parser, _run, show_results)
 
 
+def add_ranking_options(parser: ArgumentParser) -> None:
+    modes = ("hybrid", "keyword", "semantic", "deep")
+    parser.add_argument("--mode", choices=modes, help="default: hybrid")
+    parser.add_argument("--related", action="store_true", help="add notes linked to the best ones")
+
+
 def _run(args: Namespace) -> Result:
-    params = {
-        "query": " ".join(args.query),
-        "k": args.k,
-        "mode": args.mode,
-        "highlight": not args.json,
-    }
-    return call(args, "search", params | filters(args))
+    options = {name: getattr(args, name) for name in ("k", "mode", "related", "explain")}
+    params = {"query": " ".join(args.query), "highlight": not args.json}
+    return call(args, "search", params | options | filters(args))
 
 
 def show_results(found: Result) -> None:
     warn(found["warnings"])
+    if "searched" in found:
+        print(style(f"Searched for: {found['searched']}\n", DIM))
     if not found["results"]:
         print("Nothing found.")
     for number, result in enumerate(found["results"]):
@@ -43,6 +48,13 @@ def show_results(found: Result) -> None:
         print(style(f"{result['path']}:{result['line']}", DIM))
         if result["text"]:
             print("  " + _excerpt(result["text"], result.get("matched", [])))
+        if "superseded_by" in result:
+            print("  " + style(f"Superseded by {result['superseded_by']}", YELLOW))
+        if "via" in result:
+            print("  " + plain("Related: {source} -{type}-> {target}".format(**result["via"])))
+        if "signals" in result:
+            parts = (f"{name} {value:+.2f}" for name, value in result["signals"].items() if value)
+            print(f"  {result['score']:.2f} = {', '.join(parts)}")
         print("  " + style(result["uri"], DIM))
 
 

@@ -19,6 +19,7 @@ class Progress(Struct):
     notes: int
     to_read: int
     to_embed: int
+    to_enrich: int
 
 
 @operation("sync", needs="nothing")
@@ -37,7 +38,8 @@ def reindex(workspace: "Workspace", params: Params) -> Synced:
 @operation("progress", needs="nothing")
 def progress(workspace: "Workspace", params: Params) -> Progress:
     to_embed = 0 if workspace.embedding.problem else len(workspace.embedding.pending())
-    return Progress(len(workspace.index.notes), len(workspace.reconciler.backlog), to_embed)
+    to_read = len(workspace.reconciler.backlog)
+    return Progress(len(workspace.index.notes), to_read, to_embed, workspace.extraction.progress())
 
 
 @operation("reload", needs="nothing")

@@ -5,13 +5,18 @@ from urllib.parse import quote
 
 from msgspec import Meta, Struct
 
-from daemon.operations import operation
+from daemon.operations import Params, operation
+from indexers.errors import NotewatchError
 from indexers.search.filters import Filters
 
 if TYPE_CHECKING:
     from daemon.workspace import Workspace
+    from indexers.search.searching import Found, Hit
 
 MAX_QUERY_CHARS = 200_000
+
+Count = Annotated[int, Meta(ge=1, le=10_000, description="How many notes to return.")]
+Mode = Literal["hybrid", "keyword", "semantic", "deep"]
 
 
 class FilterParams(Filters, kw_only=True):
@@ -22,9 +27,26 @@ class SearchParams(FilterParams, kw_only=True):
     query: Annotated[
         str, Meta(max_length=MAX_QUERY_CHARS, description='A question, words or a "quoted phrase".')
     ]
-    k: Annotated[int, Meta(ge=1, le=10_000, description="How many notes to return.")] = 10
-    mode: Literal["hybrid", "keyword", "semantic"] = "hybrid"
+    k: Count = 10
+    mode: Annotated[Mode, Meta(description="`deep` is slower, and ranks English better.")] = (
+        "hybrid"
+    )
+    related: Annotated[bool, Meta(description="Add notes that are linked to the best ones.")] = (
+        False
+    )
+    explain: bool = False
     highlight: bool = False
+
+
+class SimilarParams(Params, kw_only=True):
+    note: Annotated[str, Meta(description="A note's path or name.")]
+    k: Count = 10
+
+
+class Via(Struct):
+    source: str
+    type: str
+    target: str
 
 
 class Result(Struct, omit_defaults=True):
@@ -36,13 +58,17 @@ class Result(Struct, omit_defaults=True):
     score: float
     uri: str
     date: str
+    superseded_by: str = ""
+    via: Via | None = None  # with `related`, the edge that brought it
+    signals: dict[str, float] = {}  # with `explain`, what each added to the score
     matched: list[str] = []  # with `highlight`, the words of `text` that match the query's
 
 
-class Results(Struct):
+class Results(Struct, omit_defaults=True):
     results: list[Result]
     mode: str  # the one that was used
     warnings: list[str]
+    searched: str = ""  # the query, if a typo in it was mended
 
 
 def obsidian_uri(workspace: "Workspace", path: str) -> str:
@@ -52,32 +78,78 @@ def obsidian_uri(workspace: "Workspace", path: str) -> str:
 
 @operation("search", needs="vectors")
 def search(workspace: "Workspace", params: SearchParams) -> Results:
+    from indexers.search.deep import DEPTH
+    from indexers.search.highlight import matched_words
+    from indexers.search.prompts import essence
     from indexers.search.searching import find
 
     if params.mode != "keyword":
         workspace.embedding.await_model()
+    k = max(params.k, DEPTH) if params.mode == "deep" else params.k
     hidden = workspace.hidden(params.for_claude)
-    found = find(workspace.index, params.query, params.mode, params, params.k, hidden)
-    warnings = []
-    if found.mode != params.mode:
-        cause = (
-            workspace.embedding.problem or f"The embedding model is {workspace.embedding.state()}."
-        )
+    found = find(
+        workspace.index, params.query, params.mode, params, k, hidden, related=params.related
+    )
+    warnings = _shortcomings(workspace, found, params.mode)
+    if found.mode == "deep":
+        warnings += _rerank(workspace, found)
+    results = []
+    for hit in found.ranked[: params.k]:
+        results.append(result := _result(workspace, hit))
+        if params.explain:
+            result.signals = {
+                n: round(v * found.weights.get(n, 1), 3) for n, v in hit.signals.items()
+            }
+        if params.highlight:
+            result.matched = matched_words(found.query, result.text, hit.note.language)
+    searched = "" if found.text == essence(params.query) else found.text
+    return Results(results, found.mode, warnings, searched)
+
+
+@operation("similar", needs="vectors")
+def similar(workspace: "Workspace", params: SimilarParams) -> Results:
+    from indexers.search.similar import find_similar
+
+    workspace.embedding.await_model()
+    hits = find_similar(workspace.index, params.note, params.k, workspace.hidden(params.for_claude))
+    mode = "hybrid" if workspace.index.search.vectors else "keyword"
+    return Results([_result(workspace, hit) for hit in hits], mode, [])
+
+
+def _shortcomings(workspace: "Workspace", found: "Found", mode: str) -> list[str]:
+    warnings, embedding = [], workspace.embedding
+    if found.mode != mode:
+        cause = found.failure or embedding.problem or f"The embedding model is {embedding.state()}."
         warnings.append(f"Searched by keywords only. {cause}")
     if unread := len(workspace.reconciler.backlog):
         warnings.append(f"{unread:,} notes are not indexed yet.")
-    results = [
-        Result(
-            path=hit.note.path,
-            title=hit.note.title,
-            heading=hit.chunk.headings[-1] if hit.chunk.headings else "",
-            line=hit.chunk.line,
-            text=hit.chunk.text,
-            score=round(hit.score, 4),
-            uri=obsidian_uri(workspace, hit.note.path),
-            date=hit.note.date,
-            matched=found.matched(hit) if params.highlight else [],
-        )
-        for hit in found.ranked
-    ]
-    return Results(results, found.mode, warnings)
+    return warnings
+
+
+def _rerank(workspace: "Workspace", found: "Found") -> list[str]:
+    from indexers.search.deep import rerank
+
+    try:
+        if rerank(found, workspace.index, workspace.reranking.load):
+            return []
+        cause = "The reranker reads English only."
+    except NotewatchError as error:
+        cause = str(error)
+    found.mode = "hybrid"
+    return [f"Searched in hybrid mode. {cause}"]
+
+
+def _result(workspace: "Workspace", hit: "Hit") -> Result:
+    note, chunk = hit.note, hit.chunk
+    return Result(
+        path=note.path,
+        title=note.title,
+        heading=chunk.headings[-1] if chunk.headings else "",
+        line=chunk.line,
+        text=chunk.text,
+        score=round(hit.score, 4),
+        uri=obsidian_uri(workspace, note.path),
+        date=note.date,
+        superseded_by=note.superseded_by,
+        via=Via(*hit.via) if hit.via else None,
+    )

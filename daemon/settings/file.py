@@ -57,6 +57,8 @@ def _explain(message: str) -> str:
         kind = next((f.type for f in getattr(kind, "fields", ()) if f.name == name), None)
     if isinstance(kind, msgspec.inspect.LiteralType):
         what = f"it must be one of {', '.join(map(str, kind.values))}"
+    if named := re.match(r"(\w+): ", what):  # a section's own check names the key
+        key, what = f"{key}.{named[1]}", what[named.end() :]
     return f"The setting {key} is wrong: {what[0].lower()}{what[1:]}."
 
 

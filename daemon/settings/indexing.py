@@ -1,8 +1,8 @@
 """Settings for watching, embedding and `MEMORY.md`."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from daemon.settings.values import Seconds, vault_folder
 
@@ -15,9 +15,24 @@ class Watch(Struct):
 
 
 class Embedding(Struct):
-    provider: Literal["local", "none"] = "local"
-    model: str = "Xenova/all-MiniLM-L6-v2"
+    provider: Literal["local", "openai", "none"] = "local"
+    model: str = "auto"
     languages: list[str] = []  # that the user writes and searches in; empty: as the notes are
+    base_url: str = ""
+    api_key_env: str = ""
+    api_key_file: str = ""
+    pooling: Literal["auto", "mean", "cls"] = "auto"
+    window: Annotated[int, Meta(ge=0, le=512)] = 0
+    query_prefix: str = ""
+    document_prefix: str = ""
+    reranker: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
+
+    def __post_init__(self) -> None:
+        if self.base_url and not self.base_url.startswith(("http://", "https://")):
+            raise ValueError("base_url: it looks like http://localhost:11434/v1")
+
+    def is_english(self) -> bool:
+        return {name.lower().partition("-")[0] for name in self.languages} <= {"english", "en"}
 
 
 class MemoryIndex(Struct):

@@ -1,21 +1,26 @@
 """Loading the model, and making the vectors that the index owes."""
 
 import time
-from collections.abc import Callable
+from contextlib import suppress
 from threading import Thread
+from typing import TYPE_CHECKING
 
 from daemon.allocator import release_memory
 from daemon.settings import Settings
-from daemon.settings.indexing import Embedding
+from daemon.stages.model_choice import Models
 from daemon.stages.stage import Health, Stage
-from indexers.index import Index
-from indexers.models.embedder import Embedder
-from indexers.models.local import LocalEmbedder
+from indexers.errors import NotewatchError
+from indexers.index import Change
+from indexers.models.embedder import ModelChoice
 from indexers.search.vectors import Owed, Vectors, quantise
-from indexers.store.store import Store
-from indexers.vault.reading import CORES
+from indexers.vault.note import Note
+from indexers.worker import CORES
 
-_LOAD_SECONDS = 2
+if TYPE_CHECKING:
+    from daemon.workspace import Workspace
+
+_LOAD_SECONDS = 2.5
+_SAMPLE = 1000  # notes, enough to tell a vault's languages before all are read
 
 
 class EmbeddingStage(Stage):
@@ -23,27 +28,29 @@ class EmbeddingStage(Stage):
 
     name = "embedding"
 
-    def __init__(
-        self,
-        index: Index,
-        store: Store,
-        is_reading: Callable[[], bool],
-        embedded: Callable[[], None],
-    ) -> None:
+    def __init__(self, workspace: "Workspace") -> None:
         super().__init__()
-        self._index, self._store = index, store
-        self._is_reading, self._embedded = is_reading, embedded
-        self._wanted = Embedding()
-        self._loaded: Embedding | None = None
+        self._workspace, self._index = workspace, workspace.index
+        self._models = Models(
+            workspace.state, workspace.workshop, lambda: workspace.extraction.cache
+        )
+        self._settings = workspace.settings
+        self._choice: ModelChoice | None = None
+        self._options: object = None  # those of the settings that the loaded model depends on
         self._paused = False
         self._created = time.monotonic()
+        self._index.listeners.append(self._changed)
 
     @property
     def enabled(self) -> bool:
-        return self._wanted.provider != "none"
+        return self._settings.embedding.provider != "none"
+
+    @property
+    def _is_loaded(self) -> bool:
+        return self._options == _options(self._settings)
 
     def configure(self, settings: Settings) -> None:
-        self._wanted = settings.embedding
+        self._settings = settings
         self.request()
 
     def start(self) -> None:
@@ -53,115 +60,156 @@ class EmbeddingStage(Stage):
 
     def stop(self) -> None:
         super().stop()
-        with self._index.lock:
-            self._index.lock.notify_all()
+        self._announce()
 
     def work(self) -> None:
-        wanted = self._wanted
-        model = load_model(wanted) if wanted != self._loaded and self.enabled else None
+        settings, workspace = self._settings, self._workspace
+        if self._models.is_undecided(settings) and (
+            workspace.reconciler.backlog or not workspace.pipeline.last_success
+        ):
+            self.request(0.05)  # the notes have yet to tell their languages
+            return
         with self._index.lock:
-            if model:
-                known = self._store.unclaimed.pop(model.fingerprint, {})
-                self._index.search.use_model(model, known)
-            elif not self.enabled:
+            languages = self._index.search.layout.languages.copy()
+        choice = self._models.choose(settings, languages) if self.enabled else None
+        if choice and (choice != self._choice or not self._is_loaded):
+            self._revive_earlier(choice)
+            self._use(choice)
+        with self._index.lock:
+            if not choice:
                 self._index.search.vectors = []
-            self._loaded, self._paused = wanted, False
-            self._index.lock.notify_all()
-        release_memory()
+            self._choice, self._options, self._paused = choice, _options(settings), False
+        self._announce()
+
+    def fail(self, error: Exception) -> None:
+        super().fail(error)
+        self._announce()
 
     def pending(self) -> set[str]:
         """The notes that lack vectors."""
         with self._index.lock:
             views = self._index.search
-            if not self.enabled:
-                return set()
-            if self._loaded != self._wanted:
+            if self.enabled and not self._is_loaded:
                 return set(self._index.notes)
             return {views.layout.note(slot).path for v in views.vectors for slot in v.missing}
 
     def wait(self, paths: list[str] | None = None, seconds: float | None = None) -> bool:
         """Wait until these notes, or all that are there now, have vectors. False if they cannot."""
-        if (self._loaded != self._wanted or self._paused) and not self.run_now():
+        is_stale = not self._is_loaded or self._paused or self._models.is_undecided(self._settings)
+        if is_stale and seconds is None and not self.run_now():
             return False
         index = self._index
         with index.lock:
-            waiting = {path: index.notes.get(path) for path in paths or self.pending()}
+            waiting = [index.notes[path] for path in paths or self.pending() if path in index.notes]
 
             def done() -> bool:
-                while waiting:
-                    path, note = next(reversed(waiting.items()))
-                    slot = index.search.layout.slots.get(path)
-                    now = index.notes.get(path)
-                    # A note edited since is not what was asked for, and may never come to rest.
-                    unchanged = note and now and now.digest == note.digest
-                    if unchanged and any(slot in v.missing for v in index.search.vectors):
-                        return False
-                    del waiting[path]
-                return True
+                while waiting and self._is_loaded and not self._lacks_vectors(waiting[-1]):
+                    waiting.pop()
+                return not waiting
 
-            index.lock.wait_for(lambda: done() or self._paused or self._stopped, seconds)
+            index.lock.wait_for(lambda: done() or self.problem or self._stopped, seconds)
             return done()
 
-    def await_model(self) -> None:
+    def await_model(self, seconds: float = _LOAD_SECONDS) -> None:
         """Just after a start, a search does better to wait a moment. Not for a download."""
-        if not self._loaded:
+        if self._options is None and not self._workspace.reconciler.backlog:
             with self._index.lock:
-                left = self._created + _LOAD_SECONDS - time.monotonic()
-                self._index.lock.wait_for(lambda: self._loaded or self.problem, left)
+                left = min(seconds, self._created + _LOAD_SECONDS - time.monotonic())
+                self._index.lock.wait_for(lambda: self._options or self.problem, left)
 
     def state(self) -> str:
         if not self.enabled:
             return "off"
-        is_loading = self._loaded != self._wanted and not self.problem
-        return f"loading {self._wanted.model}" if is_loading else self._wanted.model
+        if self._choice and self._is_loaded:
+            return self._choice.model
+        return "not available" if self.problem else "loading"
 
     def health(self) -> Health:
         health = self.report(self.state(), len(self.pending()))
         if health.problem:
             health.problem += " Keyword search works, and vectors will follow."
+        else:
+            health.problem = self._models.advice(
+                self._settings, self._index.search.layout.languages.copy()
+            )
         return health
 
+    def _changed(self, change: Change) -> None:
+        if change.put and self._models.is_undecided(self._settings):
+            self.request(1, 5)
+
+    def _announce(self) -> None:
+        with self._index.lock:
+            self._index.lock.notify_all()
+
+    def _lacks_vectors(self, note: Note) -> bool:
+        """A note edited since is not what was asked for, and may never come to rest."""
+        now, views = self._index.notes.get(note.path), self._index.search
+        slot = views.layout.slots.get(note.path)
+        return bool(now and now.digest == note.digest) and any(
+            slot in v.missing for v in views.vectors
+        )
+
+    def _use(self, choice: ModelChoice) -> None:
+        model = self._models.load(choice, self._settings)
+        with self._index.lock:
+            known = self._workspace.store.unclaimed.pop(model.fingerprint, {})
+            self._index.search.use_model(model, known)
+        release_memory()
+
+    def _revive_earlier(self, wanted: ModelChoice) -> None:
+        """After a start in the middle of a change of model, the old vectors answer meanwhile."""
+        stored = dict(self._workspace.store.unclaimed)
+        fullest = max(stored, key=lambda fingerprint: len(stored[fingerprint]), default="")
+        earlier = self._models.recorded(fullest)
+        if earlier and earlier != wanted and not self._index.search.vectors:
+            with suppress(NotewatchError):
+                self._use(earlier)
+
     def _take(self) -> tuple[Vectors, dict[Owed, str]] | None:
-        if self._paused:
-            return None
         views = self._index.search
+        if self._paused or not self._is_loaded:  # the user may just have turned an endpoint off
+            return None
         before = sum(len(vectors.missing) for vectors in views.vectors)
-        for vectors in views.vectors:
-            # Keywords come first: in a bulk import, only fresh edits are embedded meanwhile.
-            if batch := vectors.take(only_urgent=self._is_reading()):
+        # Keywords come first, so in a bulk import only fresh edits are embedded. A model that
+        # is on its way out gets no more work.
+        for vectors in views.vectors[-1:]:
+            if batch := vectors.take(only_urgent=bool(self._workspace.reconciler.backlog)):
                 return vectors, batch
+        views.promote()
         # Looking for work completes the notes whose text another had already brought.
         if before != sum(len(vectors.missing) for vectors in views.vectors):
-            self._index.lock.notify_all()
-        views.promote()
+            self._announce()
         return None
 
     def _embed_for_ever(self) -> None:
-        lock = self._index.lock
-        while True:
-            with lock:
-                while not self._stopped and not (taken := self._take()):
-                    lock.wait()
-                if self._stopped or not taken:
-                    return
-            vectors, batch = taken
-            try:
-                results = [quantise(v) for v in vectors.model.embed(list(batch.values()))]
-            except Exception as error:
-                with lock:
-                    vectors.give_back(batch)
-                    self._paused = True
-                    self.fail(error)
-                    lock.notify_all()
-                continue
-            with lock:
-                for owed, result in zip(batch, results, strict=True):
-                    vectors.put(owed, result)
+        while not self._stopped:
+            self._embed_some()
+
+    def _embed_some(self) -> None:
+        with self._index.lock:
+            if not (taken := self._take()):
+                if not self._stopped:
+                    self._index.lock.wait()
+                return
+        vectors, batch = taken
+        try:
+            made = vectors.model.embed(list(batch.values()), [owed.path for owed in batch])
+            with self._index.lock:
+                for owed, vector in zip(batch, made, strict=True):
+                    vectors.put(owed, quantise(vector))
                 self._index.search.promote()
-                lock.notify_all()
-            self.last_success = time.time()
-            self._embedded()
+        except Exception as error:
+            with self._index.lock:
+                vectors.give_back(batch)
+                self._paused = True
+            self.fail(error)
+            return
+        self._announce()
+        self.last_success = time.time()
+        self._workspace.saving.embedded()
 
 
-def load_model(settings: Embedding) -> Embedder:
-    return LocalEmbedder(settings.model)
+def _options(settings: Settings) -> object:
+    is_remote = settings.embedding.provider == "openai"
+    return settings.embedding, settings.llm.exclude if is_remote else None

@@ -42,7 +42,7 @@ def render(
         size = len("\r\n".join((START, *lines, END)).encode("utf-16-le")) // 2
         return len(lines) + 2 <= max_lines and size <= max_chars
 
-    unlisted = [note for note in notes if note.path not in listed]
+    unlisted = [note for note in notes if note.path not in listed and not note.superseded_by]
     if len(unlisted) < max_lines:
         for limit in _DESCRIPTION_CHARS:
             if fits(lines := _grouped(unlisted, limit)):

@@ -1,12 +1,22 @@
 """Running a transformer on ONNX Runtime."""
 
+import hashlib
 import os
+import re
+from contextlib import suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
+from tokenizers import Tokenizer
 
+from indexers.errors import NotewatchError
 from indexers.models.embedder import Vector
+from indexers.models.hub import ModelFiles
+from indexers.worker import Worker
+
+_ASSEMBLY_VERSION = 1  # raise it when `assemble` would give other numbers
 
 
 class Transformer:
@@ -16,7 +26,8 @@ class Transformer:
     vector that does not depend on its neighbours, which a quantised batch does.
     """
 
-    def __init__(self, weights: Path) -> None:
+    def __init__(self, files: ModelFiles, workshop: Path) -> None:
+        """A model that has no ONNX file is assembled once, in `workshop`."""
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read when the library loads
         import onnxruntime
 
@@ -25,7 +36,17 @@ class Transformer:
         options.log_severity_level = 3
         options.enable_cpu_mem_arena = False
         options.enable_mem_pattern = False  # it would keep a plan for every length of text
-        self._session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
+        self.identity, graph = _content_hash(files.weights), files.weights
+        try:
+            if graph.suffix != ".onnx":
+                self.identity += f"-{_ASSEMBLY_VERSION}"
+                graph = _assembled(graph, workshop / self.identity)
+            self.tokenizer = Tokenizer.from_file(files.tokenizer).compile()
+            self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+        except Exception as error:
+            raise NotewatchError(
+                f"The model in {files.folder} cannot be loaded: {error}."
+            ) from error
         self._inputs = [entry.name for entry in self._session.get_inputs()]
         self._output = [self._session.get_outputs()[0].name]
 
@@ -38,3 +59,23 @@ class Transformer:
         }
         output: Vector = self._session.run(self._output, {n: known[n] for n in self._inputs})[0][0]
         return output
+
+
+def _content_hash(file: Path) -> str:
+    if re.fullmatch("[0-9a-f]{64}", name := file.resolve().name):  # the hub's cache has done it
+        return name[:16]
+    with file.open("rb") as content:
+        return hashlib.file_digest(content, "sha256").hexdigest()[:16]
+
+
+def _assembled(weights: Path, folder: Path) -> Path:
+    if not folder.exists():
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with (
+            TemporaryDirectory(dir=folder.parent) as draft,
+            Worker("indexers.models.assemble") as worker,
+        ):
+            worker.call((str(weights), f"{draft}/model.onnx"), type(None))
+            with suppress(OSError):  # another vault's daemon got there first
+                os.rename(draft, folder)
+    return folder / "model.onnx"

@@ -27,7 +27,7 @@ def _schema() -> tantivy.Schema:
     builder.add_integer_field("id", fast=True)
     builder.add_integer_field("slot", indexed=True)
     builder.add_text_field("text", tokenizer_name="whitespace")
-    builder.add_text_field("names", tokenizer_name="whitespace", index_option="freq")
+    builder.add_text_field("description", tokenizer_name="whitespace", index_option="freq")
     builder.add_text_field("targets", tokenizer_name="whitespace", index_option="freq")
     return builder.build()
 
@@ -67,8 +67,8 @@ class KeywordWriter:
         for slot, first_row, note, _ in placed:
             language = note.language
             title = terms(note.title, language)
-            names = terms(" ".join({note.title, note.name, note.stem, *note.aliases}), language)
-            whole = [names]
+            names = dict.fromkeys((note.title, note.name, note.stem, *note.aliases))
+            whole, addresses = [terms(" ".join(names), language)], []
             trail: tuple[str, ...] = ()
             headings = ""
             for row, chunk in enumerate(note.chunks, first_row):
@@ -79,7 +79,15 @@ class KeywordWriter:
                 targets = terms(chunk.targets, language)
                 self._chunks.add(row, slot, text=f"{title} {headings} {text}", targets=targets)
                 whole.append(text)
-            self._notes.add(slot, slot, text=" ".join(whole), names=names)
+                addresses.append(targets)
+            description = terms(note.description, language)
+            self._notes.add(
+                slot,
+                slot,
+                text=" ".join(whole),
+                description=description,
+                targets=" ".join(addresses),
+            )
         return Keywords(self._chunks.commit(removed), self._notes.commit(removed))
 
 
@@ -99,15 +107,31 @@ class Keywords:
         wanted = tantivy.Query.boolean_query([(Occur.Must, _match("text", p)) for p in phrases])
         return _search(self._notes, wanted, self._notes.num_docs).ids
 
-    def chunks(self, query: Query, limit: int, slots: Sequence[int] | None = None) -> Hits:
-        clauses = [*_clauses(query), *_words(query, "targets", _TARGET_WEIGHT)]
-        return _search(self._chunks, _any(clauses, slots), limit)
+    def terms_from(self, prefix: str) -> dict[str, int]:
+        """With the number of notes that have each."""
+        return dict(self._notes.terms_with_prefix("text", prefix))
+
+    def passages(self, query: Query, limit: int, slots: Sequence[int] | None = None) -> Hits:
+        return _search(self._chunks, _any(_clauses(query), slots), limit)
 
     def notes(self, query: Query, limit: int, slots: Sequence[int] | None = None) -> Hits:
         return _search(self._notes, _any(_clauses(query), slots), limit)
 
-    def names(self, query: Query, limit: int, slots: Sequence[int] | None = None) -> Hits:
-        return _search(self._notes, _any(_words(query, "names", 1), slots), limit)
+    def coverage(self, query: Query, rarities: dict[str, float], slots: Sequence[int]) -> Hits:
+        """The summed rarity of the words that each note has, however often."""
+        const = tantivy.Query.const_score_query
+        return self._among(
+            [const(_match("text", query.words[w]), r) for w, r in rarities.items()], slots
+        )
+
+    def pairs(self, query: Query, slots: Sequence[int]) -> Hits:
+        return self._among([_match("text", pair) for pair in query.pairs], slots)
+
+    def descriptions(self, query: Query, slots: Sequence[int]) -> Hits:
+        return self._among([_match("description", word) for word in query.words.values()], slots)
+
+    def _among(self, clauses: list[tantivy.Query], slots: Sequence[int]) -> Hits:
+        return _search(self._notes, _any(clauses, slots), len(slots))
 
 
 def _match(field: str, spellings: Spellings) -> tantivy.Query:
@@ -120,13 +144,10 @@ def _match(field: str, spellings: Spellings) -> tantivy.Query:
     return options[0] if len(options) == 1 else tantivy.Query.disjunction_max_query(options)
 
 
-def _words(query: Query, field: str, weight: float) -> list[tantivy.Query]:
-    return [tantivy.Query.boost_query(_match(field, word), weight) for word in query.words.values()]
-
-
 def _clauses(query: Query) -> list[tantivy.Query]:
-    together = [_match("text", parts) for parts in (*query.phrases, *query.compounds)]
-    return [*_words(query, "text", 1), *together]
+    words = query.words.values()
+    addresses = (tantivy.Query.boost_query(_match("targets", w), _TARGET_WEIGHT) for w in words)
+    return [*(_match("text", parts) for parts in (*words, *query.phrases)), *addresses]
 
 
 def _any(clauses: list[tantivy.Query], slots: Sequence[int] | None) -> tantivy.Query:

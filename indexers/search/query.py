@@ -3,10 +3,11 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import pairwise
 
 from indexers.search.terms import stemmer, words
-from indexers.vault.language import stop_languages
+from indexers.vault.language import detect_language, stop_languages
 
 MAX_WORDS = 64
 MAX_PHRASES = 16
@@ -22,8 +23,9 @@ Spellings = tuple[tuple[str, ...], ...]
 @dataclass
 class Query:
     words: dict[str, Spellings]
-    phrases: list[Spellings]  # quoted: a result must hold each
-    compounds: list[Spellings]  # `v1.2.3`, `snake_case`: better if the parts are together
+    phrases: list[Spellings] = field(default_factory=list)  # quoted: a result must hold each
+    # Neighbours, and the parts of `v1.2.3` or `snake_case`: better if found together.
+    pairs: list[Spellings] = field(default_factory=list)
 
 
 def parse_query(text: str, languages: Iterable[str], phrases: bool = True) -> Query:
@@ -38,23 +40,25 @@ def parse_query(text: str, languages: Iterable[str], phrases: bool = True) -> Qu
         found = (words(text, in_query=True) for text in dict.fromkeys(texts))
         return [spell(parts[:MAX_WORDS]) for parts in found if parts][:MAX_PHRASES]
 
-    typed = list(dict.fromkeys(words(text, in_query=True)))
+    typed = words(text, in_query=True)
     filler = _filler(text, languages)
-    telling = [word for word in typed if word not in filler] or typed
+    telling = [word for word in dict.fromkeys(typed) if word not in filler] or typed
+    neighbours = [spell([*pair]) for pair in pairwise(typed) if filler.isdisjoint(pair)]
+    compounds = [parts for parts in spell_all(_COMPOUND.findall(text)) if len(parts[0]) > 1]
     return Query(
         {word: spell([word]) for word in telling[:MAX_WORDS]},
         spell_all(_QUOTED.findall(text)) if phrases else [],
-        spell_all(_COMPOUND.findall(text)),
+        list(dict.fromkeys(compounds + neighbours))[:MAX_PHRASES],
     )
 
 
 def _filler(text: str, languages: set[str]) -> set[str]:
-    """Stop words, by the vault's language that the query is most likely in."""
-    typed = set(_WORD.findall(text.lower()))
+    """The stop words of the language that the query is most likely in."""
+    typed = _WORD.findall(text)
     by_language = [
-        [word for word in typed if language in stop_languages(word)]
-        for language in sorted(languages, key=lambda language: language != "english")
+        [word for word in map(str.lower, typed) if language in stop_languages(word)]
+        for language in ("english", *sorted({*languages, detect_language(text)}))
     ]
-    acronyms = {word.lower() for word in _WORD.findall(text) if word.isupper() and len(word) > 1}
     likeliest = max(by_language, key=len)
-    return set(words(" ".join(likeliest))) - (set() if text.isupper() else acronyms)
+    acronyms = [word for word in typed if word.isupper() and len(word) > 1 and not text.isupper()]
+    return set(words(" ".join(likeliest))) - set(words(" ".join(acronyms)))

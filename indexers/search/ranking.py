@@ -1,7 +1,9 @@
-"""Turning keyword and vector scores into one list of notes."""
+"""Scoring notes for one query: a cheap pass over all of them, then every signal for the best."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,119 +12,178 @@ from indexers.models.embedder import Vector
 from indexers.search.keywords import Hits
 from indexers.search.query import Query
 from indexers.search.views import SearchViews
+from indexers.search.weights import Weights
 from indexers.vault.note import Chunk, Note
 
 Mask = NDArray[np.bool_]
+Slots = NDArray[np.intp]
 
-WEIGHTS = {
-    "passage_words": 1.0,
-    "note_words": 1.0,
-    "passage_meaning": 1.5,
-    "note_meaning": 1.5,
-}
-_DEPTH = 60  # how far down each signal's own list is followed, beyond the results asked for
+CANDIDATES = 40
+_LONGEST = 60  # chunks. Beyond that, a note is not held to be any longer.
+_MEANING = ("passage_meaning", "note_meaning", "opening_meaning")
 
 
 @dataclass
 class Ranked:
+    slot: int
     note: Note
-    chunk: Chunk
     score: float
-    signals: dict[str, float]
+    signals: dict[str, float]  # before they are weighed
+    via: tuple[str, str, str] | None = None  # the edge that brought it, if related
+
+
+R = TypeVar("R", bound=Ranked)
 
 
 class Ranking:
-    """One query against one state of the views. Without a vector, it goes by words alone."""
+    """Use it under the index's lock.
 
-    def __init__(self, views: SearchViews, allowed: Mask, k: int) -> None:
+    Word scores are shares of what a note with all the query's words would get, and cosines stay
+    absolute. So a signal that has little evidence has little say, even for its own best note.
+    """
+
+    def __init__(self, views: SearchViews, weights: Weights, allowed: Mask, k: int) -> None:
+        self.weights, self.allowed = weights, allowed
         self._views, self._layout = views, views.layout
-        self._allowed, self._k = allowed, k
-        self._signals: dict[str, Vector] = {}
+        self._count = max(k, CANDIDATES)
+        self._signals: dict[str, Vector] = {}  # by slot
         self._row_words = np.zeros(len(self._layout.keys), np.float32)
         self._row_meaning: Vector | None = None
         self._query: Query | None = None
+        self._rarities: dict[str, float] = {}
+        self._scale = 0.0
 
     def require_phrases(self, query: Query) -> None:
         if query.phrases:
-            holding = np.zeros_like(self._allowed)
+            holding = np.zeros_like(self.allowed)
             holding[self._views.keywords.with_phrases(query.phrases)] = True
-            self._allowed = self._allowed & holding
+            self.allowed = self.allowed & holding
 
     def add_words(self, query: Query) -> None:
         keywords, owners = self._views.keywords, self._layout.owners.values
         self._query = query
+        self._rarities = {word: keywords.rarity(forms) for word, forms in query.words.items()}
+        # No note has all of a long query's words, so their shares are stretched.
+        self._scale = math.log(1 + len(query.words)) / (sum(self._rarities.values()) or 1)
         notes = self._hits(keywords.notes, query, lambda slots: slots)
-        chunks = self._hits(keywords.chunks, query, owners.__getitem__)
-        self._row_words[chunks.ids] = _relative(chunks.scores)
-        self._signals["note_words"] = self._by_slot(notes.ids, _relative(notes.scores))
-        self._signals["passage_words"] = self._by_slot(owners[chunks.ids], _relative(chunks.scores))
+        passages = self._hits(keywords.passages, query, owners.__getitem__)
+        self._row_words[passages.ids] = passages.scores * self._scale
+        self._signals["note_words"] = self._by_slot(notes.ids, notes.scores * self._scale)
+        self._signals["passage_words"] = self._by_slot(
+            owners[passages.ids], self._row_words[passages.ids]
+        )
 
     def add_meaning(self, vector: Vector) -> None:
         self._row_meaning, whole = self._views.vectors[0].similarities(vector)
-        best = np.maximum.reduceat(self._row_meaning, self._layout.first_rows.values)
-        self._signals |= {"passage_meaning": best, "note_meaning": whole}
+        first_rows = self._layout.first_rows.values
+        self._signals["passage_meaning"] = np.maximum.reduceat(self._row_meaning, first_rows)
+        self._signals["note_meaning"] = whole
+        self._signals["opening_meaning"] = self._row_meaning[first_rows]
+
+    def add_period(self, dated: Mask) -> None:
+        self._signals["date"] = dated.astype(np.float32)
 
     def best(self) -> list[Ranked]:
-        total = np.zeros(len(self._allowed), np.float32)
+        """All the candidates, the best first."""
+        rough = np.zeros(len(self.allowed), np.float32)
         for name, values in self._signals.items():
-            total += WEIGHTS[name] * values
-        slots = _top(total * self._allowed, self._k)
-        self._score_passages(slots)
-        ranked = [
-            Ranked(
-                self._layout.note(slot),
-                self._passage(slot),
-                float(total[slot]),
-                {name: float(values[slot]) for name, values in self._signals.items()},
-            )
-            for slot in slots
+            rough += self.weights[name] * values
+        rough *= self.allowed
+        slots = np.flatnonzero(rough > 0)
+        if len(slots) > self._count:
+            slots = slots[np.argpartition(rough[slots], -self._count)[-self._count :]]
+        if self._query and self._row_meaning is not None:
+            # The best by words alone may have no vectors yet, or be lost in a long note.
+            words = self._signals["note_words"] + self._signals["passage_words"]
+            worded = np.flatnonzero(words)
+            slots = np.union1d(slots, worded[np.argsort(words[worded])[-5:]])
+        return in_order(self.score(slots))
+
+    def score(self, slots: Slots) -> list[Ranked]:
+        if not len(slots):
+            return []
+        signals = {name: values[slots] for name, values in self._signals.items()}
+        notes = [self._layout.note(slot) for slot in slots.tolist()]
+        if self._query:
+            signals |= self._finer_words(self._query, slots)
+        if self._row_meaning is not None:
+            # The more passages a note has, the likelier that one is close by chance.
+            lengths = np.minimum([len(note.chunks) for note in notes], _LONGEST)
+            signals["length"] = (np.log(lengths) / 5).astype(np.float32)
+            self._fill_in_meaning(signals)
+        names = list(signals)
+        table = np.stack([signals[name] for name in names], axis=1)
+        totals = table @ np.array([self.weights[name] for name in names], np.float32)
+        rows = zip(slots.tolist(), notes, totals.tolist(), table.tolist(), strict=True)
+        return [
+            Ranked(s, n, total, dict(zip(names, row, strict=True))) for s, n, total, row in rows
         ]
-        return sorted(ranked, key=lambda entry: (-entry.score, entry.note.path))
+
+    def passages(self, ranked: Sequence[Ranked]) -> list[list[Chunk]]:
+        """Each note's two best chunks."""
+        self._score_unseen_passages(ranked)
+        found = []
+        for entry in ranked:
+            rows = self._layout.rows(entry.slot)
+            scores = self._row_words[rows] * 3
+            if self._row_meaning is not None:
+                scores += self._row_meaning[rows] * 10
+            found.append([entry.note.chunks[i] for i in np.argsort(-scores, kind="stable")[:2]])
+        return found
 
     def _hits(
         self,
         search: Callable[[Query, int, Sequence[int] | None], Hits],
         query: Query,
-        slots_of: Callable[[NDArray[np.intp]], NDArray[np.intp]],
+        slots_of: Callable[[Slots], Slots],
     ) -> Hits:
         """The best hits among the allowed notes. Naming them all is slow, so it comes second."""
-        limit = self._k + _DEPTH
+        limit = 2 * self._count
         hits = search(query, limit, None)
-        passed = self._allowed[slots_of(hits.ids)]
-        if len(passed) == limit and passed.sum() < max(self._k, limit // 2):
-            return search(query, limit, np.flatnonzero(self._allowed).tolist())
+        passed = self.allowed[slots_of(hits.ids)]
+        if len(passed) == limit and passed.sum() < self._count:
+            return search(query, limit, np.flatnonzero(self.allowed).tolist())
         return Hits(hits.ids[passed], hits.scores[passed])
 
-    def _by_slot(self, slots: NDArray[np.intp], scores: Vector) -> Vector:
-        values = np.zeros(len(self._allowed), np.float32)
+    def _by_slot(self, slots: Slots, scores: Vector) -> Vector:
+        values = np.zeros(len(self.allowed), np.float32)
         np.maximum.at(values, slots, scores)
         return values
 
-    def _score_passages(self, slots: list[int]) -> None:
+    def _finer_words(self, query: Query, slots: Slots) -> dict[str, Vector]:
+        keywords, among = self._views.keywords, slots.tolist()
+        total = sum(self._rarities.values()) or 1
+        found = {
+            "coverage": keywords.coverage(query, self._rarities, among),
+            "word_pairs": keywords.pairs(query, among),
+            "description_words": keywords.descriptions(query, among),
+        }
+        shares = {
+            name: self._by_slot(*hits)[slots] / np.float32(total) for name, hits in found.items()
+        }
+        return shares | {"all_words": shares["coverage"] ** 3}
+
+    def _fill_in_meaning(self, signals: dict[str, Vector]) -> None:
+        """A note without vectors counts as close as the best, as far as it has the words."""
+        unknown = signals["note_meaning"] == 0
+        if self._query and unknown.any():
+            for name in _MEANING:
+                signals[name][unknown] = signals[name].max() * signals["coverage"][unknown]
+
+    def _score_unseen_passages(self, ranked: Sequence[Ranked]) -> None:
         """A note can rank on its whole text while none of its chunks made the list."""
-        if not self._query:
-            return
-        words, rows = self._signals["note_words"], self._layout.rows
-        unscored = [s for s in slots if words[s] and not self._signals["passage_words"][s]]
-        if unscored:
-            limit = sum(rows(slot).stop - rows(slot).start for slot in unscored)
-            hits = self._views.keywords.chunks(self._query, limit, unscored)
-            self._row_words[hits.ids] = _relative(hits.scores) / 2
-
-    def _passage(self, slot: int) -> Chunk:
-        rows = self._layout.rows(slot)
-        scores = WEIGHTS["passage_words"] * self._row_words[rows]
-        if self._row_meaning is not None:
-            scores += WEIGHTS["passage_meaning"] * self._row_meaning[rows]
-        return self._layout.note(slot).chunks[int(scores.argmax())]
+        unseen = [
+            entry
+            for entry in ranked
+            if entry.signals.get("coverage")
+            and not entry.signals["passage_words"]
+            and len(entry.note.chunks) > 1
+        ]
+        if self._query and unseen:
+            limit = sum(len(entry.note.chunks) for entry in unseen)
+            hits = self._views.keywords.passages(self._query, limit, [e.slot for e in unseen])
+            self._row_words[hits.ids] = hits.scores * self._scale
 
 
-def _relative(scores: Vector) -> Vector:
-    return scores / scores[0] if len(scores) else scores
-
-
-def _top(scores: Vector, k: int) -> list[int]:
-    slots = np.flatnonzero(scores > 0)
-    if len(slots) > k:
-        slots = slots[np.argpartition(scores[slots], -k)[-k:]]
-    return slots.tolist()
+def in_order(ranked: Iterable[R]) -> list[R]:
+    return sorted(ranked, key=lambda entry: (-entry.score, entry.note.path))

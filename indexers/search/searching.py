@@ -1,57 +1,144 @@
 """Answering one search."""
 
-import re
-from dataclasses import dataclass
+import datetime
+from dataclasses import dataclass, field
 
 from indexers.errors import NotewatchError
 from indexers.index import Index
+from indexers.models.embedder import Vector
+from indexers.search import weights
+from indexers.search.dates import period_in
 from indexers.search.filters import Filters
+from indexers.search.prompts import essence
 from indexers.search.query import Query, parse_query
-from indexers.search.ranking import Ranked, Ranking
-from indexers.search.terms import terms
-from indexers.vault.language import CJK
+from indexers.search.ranking import R, Ranked, Ranking, in_order
+from indexers.search.related import add_related
+from indexers.search.typos import mend_typos
+from indexers.search.views import SearchViews
+from indexers.vault.note import Chunk
 
-_SHOWN_WORD = re.compile(rf"(?=([{CJK}]{{2}}))|([^\W_{CJK}]+(?:\+\+)?)")
+_RETIRED_SHARE = 0.6
+
+
+@dataclass
+class Hit(Ranked):
+    chunks: list[Chunk] = field(default_factory=list)  # its best passages
+
+    @property
+    def chunk(self) -> Chunk:
+        return self.chunks[0]
 
 
 @dataclass
 class Found:
-    ranked: list[Ranked]
-    mode: str
+    ranked: list[Hit]
+    mode: str  # the one that could be used
     query: Query
-
-    def matched(self, hit: Ranked) -> list[str]:
-        """The words of a passage, as written there, that match the query's."""
-        wanted = {term for spellings in self.query.words.values() for (term,) in spellings}
-        shown = dict.fromkeys(pair or word for pair, word in _SHOWN_WORD.findall(hit.chunk.text))
-        return [w for w in shown if terms(w, hit.note.language).partition(" ")[0] in wanted]
+    text: str  # with any typos mended
+    weights: weights.Weights
+    failure: str = ""  # why the model did not answer
 
 
-def find(index: Index, text: str, mode: str, filters: Filters, k: int, hidden: list[str]) -> Found:
-    """Without a model, every mode goes by keywords."""
+def query_vector(index: Index, text: str, seconds: float = 0.7) -> Vector | None:
+    vectors = index.search.vectors[:1]
+    try:
+        return vectors[0].embed_query(text, seconds) if vectors else None
+    except NotewatchError:
+        return None
+
+
+def find(
+    index: Index,
+    text: str,
+    mode: str,
+    filters: Filters,
+    k: int,
+    hidden: list[str],
+    *,
+    related: bool = False,
+    is_prompt: bool = False,
+) -> Found:
+    """Without a model, every mode goes by keywords. In a prompt, quotes demand nothing."""
     if not text.strip():
         raise NotewatchError("The query is empty.")
-    test = filters.predicate(hidden)
-    while True:
-        with index.lock:
-            vectors = index.search.vectors
-            model = vectors[0].model if vectors and mode != "keyword" else None
-        vector = model.embed_query(text) if model else None  # slow, so not under the lock
-        with index.lock:
-            views = index.search
-            if model and not (views.vectors and views.vectors[0].model is model):
-                continue  # the model changed meanwhile, and two models' vectors must never meet
-            mode = mode if model else "keyword"
-            query = parse_query(text, views.layout.languages)
-            if not views.layout.slots:
-                return Found([], mode, query)
-            allowed = (
-                views.passing(filters.key(hidden), test) if test else views.layout.alive.values
+    text, test = essence(text), filters.predicate(hidden)
+    with index.lock:
+        views = index.search
+        query = parse_query(text, views.layout.languages, phrases=not is_prompt)
+        if (
+            mode != "keyword"
+            and not is_prompt
+            and (mended := mend_typos(views, text, query)) != text
+        ):
+            text, query = mended, parse_query(mended, views.layout.languages)
+        vectors = views.vectors[0] if views.vectors and mode != "keyword" else None
+        fingerprint = _fingerprint(views)
+    vector, failure = None, ""
+    try:  # slow, so not under the lock
+        vector = vectors.embed_query(text, 0.7 if is_prompt else 5) if vectors else None
+    except NotewatchError as error:
+        failure = str(error)
+    with index.lock:
+        views = index.search
+        if vector is None or _fingerprint(views) != fingerprint:  # two models' vectors never meet
+            mode, vector = "keyword", None
+        found = Found([], mode, query, text, _weights(mode, views), failure)
+        if not views.layout.slots:
+            return found
+        allowed = views.passing(filters.key(hidden), test) if test else views.layout.alive.values
+        ranking = Ranking(views, found.weights, allowed, k)
+        ranking.require_phrases(query)
+        if mode != "semantic":
+            ranking.add_words(query)
+        if vector is not None:
+            ranking.add_meaning(vector)
+            _add_period(ranking, views, text)
+        ranked = ranking.best()
+        if related:
+            ranked = add_related(ranked, ranking, views.layout, index.graph_without(hidden))
+        found.ranked = with_passages(ranking, retire(ranked, index)[:k])
+        return found
+
+
+def with_passages(ranking: Ranking, ranked: list[Ranked]) -> list[Hit]:
+    pairs = zip(ranked, ranking.passages(ranked), strict=True)
+    return [Hit(**vars(entry), chunks=chunks) for entry, chunks in pairs]
+
+
+def retire(ranked: list[R], index: Index) -> list[R]:
+    """A superseded note ranks low, and below the one that took its place."""
+    retired = {entry.note.path: entry for entry in ranked if entry.note.superseded_by}
+    if not retired:
+        return ranked
+    for entry in retired.values():
+        entry.score -= abs(entry.score) * (1 - _RETIRED_SHARE)
+    by_path = {entry.note.path: entry for entry in ranked}
+    for _ in range(min(len(retired), 10)):  # once for each link in a chain of successors
+        for path, entry in retired.items():
+            successor = by_path.get(
+                index.graph.resolver.resolve(entry.note.superseded_by, path) or ""
             )
-            ranking = Ranking(views, allowed, k)
-            ranking.require_phrases(query)
-            if mode != "semantic":
-                ranking.add_words(query)
-            if vector is not None:
-                ranking.add_meaning(vector)
-            return Found(ranking.best(), mode, query)
+            if successor and successor is not entry:
+                entry.score = min(entry.score, successor.score - 0.001)
+    return in_order(ranked)
+
+
+def _fingerprint(views: SearchViews) -> str:
+    return views.vectors[0].model.fingerprint if views.vectors else ""
+
+
+def _weights(mode: str, views: SearchViews) -> weights.Weights:
+    if mode == "keyword":
+        return weights.KEYWORD
+    if mode == "semantic":
+        return weights.SEMANTIC
+    english = views.vectors[0].model.english_only
+    return weights.HYBRID_ENGLISH if english else weights.HYBRID_MULTILINGUAL
+
+
+def _add_period(ranking: Ranking, views: SearchViews, text: str) -> None:
+    if period := period_in(text, datetime.date.today()):
+        first, last = map(str, period)
+        ranking.add_period(
+            views.passing(f"{first} {last}", lambda note: first <= note.date <= last)
+        )

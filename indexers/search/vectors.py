@@ -7,15 +7,20 @@ from typing import NamedTuple
 import numpy as np
 import simsimd
 
+from indexers.errors import NotewatchError
 from indexers.models.embedder import Embedder, Vector
 from indexers.search.column import Column
 from indexers.search.layout import Layout, Placed
 from indexers.vault.chunks import embedded_text
+from indexers.vault.note import within_any
+
+_KEPT_QUERIES = 256
 
 
 class Owed(NamedTuple):
     slot: int
     row: int
+    path: str
 
 
 def quantise(vector: Vector) -> bytes:
@@ -27,13 +32,15 @@ class Vectors:
     def __init__(self, model: Embedder, layout: Layout, known: Mapping[int, bytes]) -> None:
         self.model = model
         self.missing: dict[int, int] = {}  # by slot, how many vectors a note lacks
+        # The hook's parts each ask for the prompt's vector, and an endpoint bills each time.
+        self._queries: dict[str, Vector] = {}
         self._layout = layout
+        size = model.calibration.dimensions
+        known = {key: vector for key, vector in known.items() if len(vector) == size}
         # A vector outlives its chunk until the next rebuild: a moved note finds it again.
         self._places = {key: place for place, key in enumerate(known)}
-        self._matrix = Column(np.int8, model.dimensions)
-        self._matrix.extend(
-            np.frombuffer(b"".join(known.values()), np.int8).reshape(-1, model.dimensions)
-        )
+        self._matrix = Column(np.int8, size)
+        self._matrix.extend(np.frombuffer(b"".join(known.values()), np.int8).reshape(-1, size))
         self._scales = Column(np.float32)  # one over a vector's length; 0 while it is owed
         self._scales.extend(_scales(self._matrix.values))
         self._place_of_row = Column(np.intp)
@@ -46,14 +53,16 @@ class Vectors:
         """Call after the layout has these notes."""
         self._place_of_row.grow(len(self._layout.keys) - len(self._place_of_row))
         self._note_scales.grow(len(self._layout.notes) - len(self._note_scales))
-        for slot, first_row, _, keys in placed:
+        for slot, first_row, note, keys in placed:
             places = [self._places.setdefault(key, len(self._places)) for key in keys]
             self._matrix.grow(len(self._places) - len(self._matrix))
             self._scales.grow(len(self._places) - len(self._scales))
             self._place_of_row.values[first_row : first_row + len(keys)] = places
             scales = self._scales.values
-            owed = [Owed(slot, row) for row, p in enumerate(places, first_row) if not scales[p]]
-            if not owed:
+            owed = [
+                Owed(slot, r, note.path) for r, p in enumerate(places, first_row) if not scales[p]
+            ]
+            if not owed or within_any(note.path, self.model.excluded):
                 self._measure(slot)
                 continue
             self.missing[slot] = len(owed)
@@ -70,7 +79,7 @@ class Vectors:
             queue = self._urgent if self._urgent or only_urgent else self._owed
             if not queue:
                 break
-            slot, row = owed = queue.popleft()
+            slot, row, _ = owed = queue.popleft()
             if slot not in self.missing:
                 continue
             if self._scales.values[self._place_of_row.values[row]]:  # another chunk had this text
@@ -97,14 +106,29 @@ class Vectors:
     def export(self, keys: Iterable[int]) -> dict[int, bytes]:
         return {key: self._matrix.values[self._places[key]].tobytes() for key in keys}
 
+    def embed_query(self, text: str, seconds: float) -> Vector:
+        """For any thread, with no lock."""
+        if (vector := self._queries.get(text)) is None:
+            vector = self.model.embed_query(text, seconds)
+            if len(vector) != self.model.calibration.dimensions:
+                raise NotewatchError("The model's vectors have changed size. Restart notewatch.")
+            if len(self._queries) >= _KEPT_QUERIES:
+                self._queries = {}
+            self._queries[text] = vector
+        return vector
+
     def similarities(self, vector: Vector) -> tuple[Vector, Vector]:
-        """Cosines with each row's chunk and with each slot's whole note."""
+        """Cosines with each row's chunk and with each slot's whole note, 0 meaning unrelated."""
         query = np.frombuffer(quantise(vector), np.int8).reshape(1, -1)
         products = np.asarray(simsimd.cdist(query, self._matrix.values, "dot", out_dtype="float32"))
         chunks = (products.reshape(-1) * self._scales.values)[self._place_of_row.values]
         chunks *= _scales(query)[0]
         sums = np.bincount(self._layout.owners.values, chunks, len(self._note_scales))
-        return chunks, (sums * self._note_scales.values).astype(np.float32)
+        notes = (sums * self._note_scales.values).astype(np.float32)
+        if (floor := self.model.calibration.floor) > 0.1:
+            for cosines in (chunks, notes):
+                np.copyto(cosines, (cosines - floor) / (1 - floor), where=cosines != 0)
+        return chunks, notes
 
     def note_vector(self, slot: int) -> Vector:
         places = self._place_of_row.values[self._layout.rows(slot)]

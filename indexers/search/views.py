@@ -55,12 +55,11 @@ class SearchViews:
         self._masks.clear()
 
     def use_model(self, model: Embedder, known: Mapping[int, bytes]) -> None:
-        answering = self.vectors[:1]
-        if answering and answering[0].model.fingerprint == model.fingerprint:
-            answering[0].model = model
-            self.vectors = answering
-        else:
-            self.vectors = [*answering, Vectors(model, self.layout, known)]
+        for same in self.vectors:
+            if same.model.fingerprint == model.fingerprint:
+                known = same.export(same.keys())
+        others = [v for v in self.vectors[:1] if v.model.fingerprint != model.fingerprint]
+        self.vectors = [*others, Vectors(model, self.layout, known)]
         self.promote()
 
     def promote(self) -> None:

@@ -55,6 +55,7 @@ class Note(Struct, frozen=True, omit_defaults=True, gc=False):
     type: str = ""
     project: str = ""
     dated: str = ""  # the ISO date in its properties or file name
+    superseded_by: str = ""  # the link to the note that took its place
     language: str = ""  # empty when there is too little text to tell
     problem: str = ""
 

@@ -22,11 +22,18 @@ from indexers.vault.text import decode
 
 INDEX_PAGE_MARK = "<!-- notewatch:index-page -->"
 
-_CONTEXT_CHARS = 300
+_CONTEXT_CHARS = 700
 _DATE = re.compile(r"(?<!\d)(\d{4})[-/._](\d\d)[-/._](\d\d)(?!\d)")
 _TAG_NAME = re.compile(TAG_NAME)
-# Settings for Obsidian and its plugins, which say nothing about the subject.
-_UNSEARCHED = {"cssclass", "cssclasses", "title", "excalidraw-plugin"}
+# Bookkeeping, which says nothing about the subject. The title is searched in any case.
+_UNSEARCHED = {
+    "cssclass",
+    "cssclasses",
+    "excalidraw-plugin",
+    "supersedes",
+    "superseded_by",
+    "title",
+}
 
 
 class NotANote(Enum):
@@ -68,6 +75,7 @@ def parse_note(path: str, stamp: Stamp, data: bytes) -> Note | NotANote:
         type=_named(lookup(properties, "type")),
         project=_named(lookup(properties, "project")),
         dated=_date(*texts([properties.get("date"), properties.get("created")]), stem(path)),
+        superseded_by=_successor(lookup(properties, "superseded_by")),
         language=detect_language(" ".join(chunk.text[:400] for chunk in chunks[:6])),
         problem=header.problem,
     )
@@ -107,6 +115,11 @@ def _named(value: Any) -> str:
     text = next(texts(value), "")
     link = next(_links_in(text, ""), None)
     return (stem(link.target) if link else " ".join(text.split()))[:MAX_HEADING_CHARS]
+
+
+def _successor(value: Any) -> str:
+    text = next(texts(value), "") if is_yes(value) else ""
+    return next((link.target for link in _links_in(text, "")), text)
 
 
 def _links_in(text: str, field: str) -> Iterator[Link]:

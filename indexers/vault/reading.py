@@ -1,6 +1,5 @@
 """Reading notes from disk: a few in this process, a whole vault on several cores."""
 
-import os
 import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -13,11 +12,8 @@ from indexers.errors import NotewatchError
 from indexers.vault.note import Note, Stamp, digest
 from indexers.vault.parse import NotANote, parse_note
 from indexers.vault.text import read_bytes
-from indexers.worker import Worker, serve
+from indexers.worker import CORES, Worker, serve
 
-CORES = min(
-    4, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-)
 _SHARE = 8  # files handed to a worker at a time
 
 

@@ -1,0 +1,38 @@
+"""Whether a note bears on a prompt. Search always has a best result; the hook is often silent."""
+
+import math
+from dataclasses import dataclass
+
+from indexers.search.searching import Found, Hit
+from indexers.search.weights import HYBRID_ENGLISH
+
+
+@dataclass
+class Gate:
+    """A logistic model. `docs/hooks.md` says what it was fitted to."""
+
+    bias: float
+    weights: dict[str, float]
+
+
+ENGLISH = Gate(-4, {"score": 0.5})
+MULTILINGUAL = Gate(-4, {"score": 0.5})
+KEYWORD = Gate(-4, {"coverage": 6})
+
+
+def evidence(found: Found, hit: Hit) -> dict[str, float]:
+    return hit.signals | {"score": hit.score}
+
+
+def relevance(found: Found, hit: Hit) -> float:
+    """From 0 to 1. Above a half, a note is worth its place in the context."""
+    gate = (
+        KEYWORD
+        if found.mode == "keyword"
+        else ENGLISH
+        if found.weights is HYBRID_ENGLISH
+        else MULTILINGUAL
+    )
+    facts = evidence(found, hit)
+    odds = gate.bias + sum(weight * facts.get(name, 0) for name, weight in gate.weights.items())
+    return 1 / (1 + math.exp(-max(odds, -50)))

@@ -1,0 +1,123 @@
+"""Making a quantised ONNX graph from the safetensors of a BERT-like model, without PyTorch.
+
+It runs in a worker, once for each model. The graph takes one text at a time, so has no mask.
+"""
+
+import json
+from pathlib import Path
+from typing import Any, cast
+
+import numpy as np
+import onnx
+from numpy.typing import NDArray
+from onnx import TensorProto, helper, numpy_helper
+from safetensors import safe_open
+
+from indexers.worker import serve
+
+Array = NDArray[Any]
+_FUSED = "com.microsoft"
+_FIRST_POSITION = {"bert": 0, "roberta": 2, "xlm-roberta": 2}
+_WEIGHT_RANGE = 63  # with all eight bits, sums overflow on processors that lack VNNI
+
+
+def _quantise(matrix: Array, axis: int, limit: int) -> tuple[Array, Array]:
+    scales = np.maximum(np.abs(matrix).max(axis=axis, keepdims=True), 1e-12) / limit
+    return np.rint(matrix / scales).astype(np.int8), scales.astype(np.float32)
+
+
+class _Builder:
+    def __init__(self, weights: Path) -> None:
+        self.config = json.loads((weights.parent / "config.json").read_bytes())
+        kind = self.config.get("model_type")
+        if kind not in _FIRST_POSITION or self.config.get("hidden_act") != "gelu":
+            raise ValueError(f"a model of type {kind} needs an ONNX file")
+        self._file = cast(Any, safe_open(weights, "numpy"))
+        names = self._file.keys()
+        self.names = {name.removeprefix("bert.").removeprefix("roberta."): name for name in names}
+        self.nodes: list[onnx.NodeProto] = []
+        self.constants: list[TensorProto] = []
+
+    def tensor(self, name: str) -> Array:
+        return np.asarray(self._file.get_tensor(self.names[name]), np.float32)
+
+    def op(self, kind: str, *inputs: str | Array, **attributes: Any) -> str:
+        names = []
+        for value in inputs:
+            if not isinstance(value, str):
+                self.constants.append(numpy_helper.from_array(value, f"c{len(self.constants)}"))
+                value = self.constants[-1].name
+            names.append(value)
+        self.nodes.append(helper.make_node(kind, names, [f"n{len(self.nodes)}"], **attributes))
+        return str(self.nodes[-1].output[0])
+
+    def dense(self, x: str, name: str) -> str:
+        weights, scales = _quantise(self.tensor(f"{name}.weight").T, 0, _WEIGHT_RANGE)
+        bias = self.tensor(f"{name}.bias")
+        return self.op("DynamicQuantizeMatMul", x, weights, scales[0], "", bias, domain=_FUSED)
+
+    def exact_dense(self, x: str, name: str) -> str:
+        return self.op("Gemm", x, self.tensor(f"{name}.weight").T, self.tensor(f"{name}.bias"))
+
+    def add_and_norm(self, x: str, skip: str, name: str) -> str:
+        gain, bias = self.tensor(f"{name}.weight"), self.tensor(f"{name}.bias")
+        epsilon = self.config["layer_norm_eps"]
+        return self.op(
+            "SkipLayerNormalization", x, skip, gain, bias, epsilon=epsilon, domain=_FUSED
+        )
+
+    def embeddings(self) -> str:
+        # The word table is most of a multilingual model, so it is quantised too, a part at a time.
+        table = self._file.get_slice(self.names["embeddings.word_embeddings.weight"])
+        count = table.get_shape()[0]
+        parts = [_quantise(table[i : min(i + 9999, count)], 1, 127) for i in range(0, count, 9999)]
+        rows, scales = (
+            self.op("Gather", np.concatenate(p), "input_ids") for p in zip(*parts, strict=True)
+        )
+        words = self.op("Mul", self.op("Cast", rows, to=TensorProto.FLOAT), scales)
+        first = _FIRST_POSITION[self.config["model_type"]]
+        length = self.op("Shape", "input_ids", start=1)
+        places = self.tensor("embeddings.position_embeddings.weight")[first:]
+        positions = self.op("Slice", places, np.array([0]), length)
+        kinds = self.tensor("embeddings.token_type_embeddings.weight")
+        rest = self.op("Add", self.op("Gather", kinds, "token_type_ids"), positions)
+        return self.add_and_norm(words, rest, "embeddings.LayerNorm")
+
+    def layer(self, x: str, name: str) -> str:
+        parts = [self.dense(x, f"{name}.attention.self.{p}") for p in ("query", "key", "value")]
+        heads = self.config["num_attention_heads"]
+        attended = self.op("MultiHeadAttention", *parts, num_heads=heads, domain=_FUSED)
+        attended = self.dense(attended, f"{name}.attention.output.dense")
+        x = self.add_and_norm(attended, x, f"{name}.attention.output.LayerNorm")
+        wide = self.op("Gelu", self.dense(x, f"{name}.intermediate.dense"), domain=_FUSED)
+        return self.add_and_norm(
+            self.dense(wide, f"{name}.output.dense"), x, f"{name}.output.LayerNorm"
+        )
+
+
+def assemble(weights: Path, target: Path) -> None:
+    builder = _Builder(weights)
+    x = builder.embeddings()
+    for number in range(builder.config["num_hidden_layers"]):
+        x = builder.layer(x, f"encoder.layer.{number}")
+    if "classifier.weight" in builder.names:  # a reranker
+        first = builder.op("Gather", x, np.array(0), axis=1)
+        x = builder.exact_dense(
+            builder.op("Tanh", builder.exact_dense(first, "pooler.dense")), "classifier"
+        )
+    inputs = [
+        helper.make_tensor_value_info(name, TensorProto.INT64, [1, "length"])
+        for name in ("input_ids", "token_type_ids")
+    ]
+    output = helper.make_tensor_value_info(x, TensorProto.FLOAT, None)
+    graph = helper.make_graph(builder.nodes, "bert", inputs, [output], builder.constants)
+    opsets = [helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)]
+    model = helper.make_model(graph, opset_imports=opsets, ir_version=8)
+    # In a file of its own the word table is mapped, and only the rows in use take memory.
+    onnx.save_model(
+        model, target, save_as_external_data=True, location="words", size_threshold=5_000_000
+    )
+
+
+if __name__ == "__main__":
+    serve(tuple[str, str], lambda paths: assemble(Path(paths[0]), Path(paths[1])))

@@ -1,0 +1,23 @@
+"""Notes that are like a given one, and not yet linked to it."""
+
+from indexers.index import Index
+from indexers.search import weights
+from indexers.search.query import parse_query
+from indexers.search.ranking import Ranking
+from indexers.search.searching import Hit, retire, with_passages
+from indexers.vault.note import within_any
+
+
+def find_similar(index: Index, name: str, k: int, hidden: list[str]) -> list[Hit]:
+    with index.lock:
+        views, note = index.search, index.find_note(name, hidden)
+        slots = views.layout.slots
+        allowed = views.passing(repr(hidden), lambda other: not within_any(other.path, hidden))
+        linked = {note.path, *index.graph.outgoing(note.path), *index.graph.incoming(note.path)}
+        allowed[[slots[path] for path in linked if path in slots]] = False
+        ranking = Ranking(views, weights.HYBRID_ENGLISH, allowed, k)
+        gist = " ".join((note.title, *note.aliases, *note.tags, note.description))
+        ranking.add_words(parse_query(gist, [note.language], phrases=False))
+        if views.vectors and (vector := views.vectors[0].note_vector(slots[note.path])).any():
+            ranking.add_meaning(vector)
+        return with_passages(ranking, retire(ranking.best(), index)[:k])

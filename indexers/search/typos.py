@@ -1,0 +1,56 @@
+"""Mending a short query's words that are in no note, but are close to one that is."""
+
+import re
+
+from indexers.search.query import Query
+from indexers.search.terms import stemmer, words
+from indexers.search.views import SearchViews
+from indexers.vault.chunks import embedded_text
+
+# In a longer query the other words carry it, and an unknown word is more likely a synonym.
+_MAX_WORDS = 6
+_WORD = re.compile(r"(?<![\w-])[^\W\d_]{4,30}(?![\w-])")
+
+
+def mend_typos(views: SearchViews, text: str, query: Query) -> str:
+    if len(query.words) > _MAX_WORDS or query.phrases:
+        return text
+
+    def mend(match: re.Match[str]) -> str:
+        word = "".join(words(match[0]))
+        spellings = query.words.get(word)
+        if not spellings or not word.isascii() or views.keywords.notes_with(spellings):
+            return match[0]
+        term = _nearest(views, {word, *(stem for (stem,) in spellings)})
+        return _as_written(views, term) or match[0] if term else match[0]
+
+    return _WORD.sub(mend, text)
+
+
+def _nearest(views: SearchViews, forms: set[str]) -> str | None:
+    from rapidfuzz import distance, process
+
+    counts = views.keywords.terms_from(min(forms)[0])
+    close = [
+        (edits, -counts[term], term)
+        for form in forms
+        for term, edits, _ in process.extract(
+            form,
+            list(counts),
+            scorer=distance.OSA.distance,
+            score_cutoff=1 + (len(form) >= 8),
+            limit=20,
+        )
+    ]
+    return min(close)[2] if close else None
+
+
+def _as_written(views: SearchViews, term: str) -> str | None:
+    """The index has only stems, which mean little to the embedding model."""
+    layout = views.layout
+    for row in views.keywords.passages(Query({term: ((term,),)}), 1).ids:
+        slot = layout.owners.values[row]
+        note = layout.note(slot)
+        text = embedded_text(note, note.chunks[row - layout.rows(slot).start])
+        return next((word for word in words(text) if stemmer(note.language)(word) == term), None)
+    return None

@@ -1,0 +1,99 @@
+import json
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from tests.support.vault import BIN
+
+
+def test_commands_work_without_a_daemon(vault):
+    vault.write("a.md", "Otters hold hands while they sleep.")
+    assert vault.cli("status")["pending"] == 1
+    assert not Path(vault.place.state).exists()
+
+    with ThreadPoolExecutor() as threads:  # they take turns at the writer's lock
+        found = list(threads.map(lambda _: vault.cli("search", "otter"), range(2)))
+    assert [each["results"][0]["path"] for each in found] == ["a.md", "a.md"]
+    status = vault.cli("status", "a")
+    assert (status["running"], status["notes"], status["pending"]) == (False, 1, 0)
+    assert status["note"] == {"path": "a.md", "indexed": True, "reason": "Indexed."}
+    assert vault.cli("reindex") == {"complete": True, "waiting_on": []}
+
+
+def test_start_search_and_stop(vault):
+    vault.write("My notes/a.md", "# Zoo\n\nOtters hold hands.\x1b[31m")
+    assert vault.cli("start")["started"]
+    assert not vault.cli("start")["started"]
+    vault.cli("sync")
+    shown = vault.run("search", "otter").stdout
+    assert "My notes/a.md:1" in shown
+    assert "Otters hold hands.\ufffd[31m" in shown
+    assert "obsidian://open?path=%2F" in shown
+    assert "My%20notes%2Fa.md" in shown
+    assert vault.cli("stop")["stopped"]
+    assert not vault.cli("stop")["stopped"]
+
+
+def test_the_vault_is_the_one_that_holds_the_current_folder(make_vault, tmp_path):
+    first, second = make_vault("first"), make_vault("second")
+    first.place.register()
+    second.place.register()
+
+    def chosen(cwd):
+        done = subprocess.run([BIN / "notewatch", "status", "--json"], cwd=cwd, capture_output=True)
+        return json.loads(done.stdout)["vault"]
+
+    assert chosen(second.write("sub/a.md", "").parent) == second.place.vault
+    assert chosen(tmp_path) == first.place.vault
+
+
+def test_config_keeps_comments(vault):
+    vault.place.register()
+    file = Path(vault.place.settings_file)
+    file.write_bytes(b"\xef\xbb\xbf# mine\r\n[watch]\r\npoll = true\r\n")
+    vault.cli("config", "set", "claude.exclude", "Diary, Health")
+    assert vault.cli("config", "get", "claude.exclude")["value"] == ["Diary", "Health"]
+    assert vault.run("config", "get", "watch.poll").stdout == "true\n"
+    assert file.read_text().startswith("# mine")
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "advice"),
+    [
+        ("embeding.model", "x", "no setting embeding.model. Did you mean embedding.model?"),
+        ("watch.poll", "perhaps", "watch.poll is wrong"),
+        ("role", "boss", "role is wrong: it must be one of primary, secondary"),
+        ("memory_index.folder", "../out", "memory_index.folder"),
+    ],
+)
+def test_a_mistyped_setting_is_named(vault, key, value, advice):
+    done = vault.run("config", "set", key, value)
+    assert (done.returncode, done.stdout) == (1, "")
+    assert advice in done.stderr
+
+
+def test_a_daemon_does_not_start_on_wrong_settings(vault):
+    vault.place.register()
+    Path(vault.place.settings_file).write_text("[claude]\nexlude = ['Diary']\n")
+    done = vault.run("start")
+    assert (done.returncode, "claude.exlude" in done.stderr) == (1, True)
+
+
+def test_without_the_model_keywords_work_and_vectors_follow(vault, tmp_path):
+    from indexers.models.choosing import ENGLISH
+    from indexers.models.hub import ModelFiles
+
+    vault.write("a.md", "Otters hold hands.")
+    vault.set("embedding.model", tmp_path / "model")
+    vault.start()
+    assert not vault.call("sync")["complete"]
+    found = vault.cli("search", "otter")
+    assert (found["mode"], len(found["results"])) == ("keyword", 1)
+    assert "keywords only" in found["warnings"][0]
+    assert "vectors will follow" in vault.problems()[""]
+
+    (tmp_path / "model").symlink_to(ModelFiles(ENGLISH).folder)
+    vault.sync()
+    assert vault.find("river animals", "semantic") == ["a.md"]

@@ -1,0 +1,207 @@
+import datetime
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from indexers.errors import NotewatchError
+from indexers.search.dates import period_in
+from indexers.search.prompts import SHORT_CHARS, essence
+
+NOTES = {
+    "cpp.md": "Templates in C++ are expanded by the compiler.",
+    "c.md": "Pointers in C are addresses.",
+    "release.md": "We shipped v1.2.3 on time.",
+    "other-release.md": "We shipped v1.3.2 late.",
+    "style.md": "Use snake_case for names.",
+    "reptile.md": "In that case the snake left.",
+    "logic.md": "Both foo and bar matter.",
+    "K8s.md": "---\naliases: [Kubernetes]\n---\nThe cluster.",
+    "link.md": "See [the paper](https://example.org/papers/hippocampus-replay).",
+    "zh.md": "我们今天讨论了数据库备份的策略。",
+    "ja.md": "東京で新しい図書館を見つけました。",
+    "pt.md": "A decisão que foi tomada pela equipe não mudou as configurações.",
+    "de.md": "Die Häuser sind alt und wir haben sie nicht gekauft.",
+}
+
+
+@pytest.fixture
+def filled(vault):
+    for path, text in NOTES.items():
+        vault.write(path, text)
+    vault.set("embedding.languages", "english")
+    with vault.opened():
+        vault.sync()
+        yield vault
+
+
+def test_words_are_found_however_they_are_typed(filled):
+    first = {
+        "foo AND (bar": "logic.md",
+        "C++": "cpp.md",
+        "v1.2.3": "release.md",
+        "snake_case": "style.md",
+        "kubernetes": "K8s.md",
+        "hippocampus": "link.md",
+        "备份": "zh.md",
+        "库": "zh.md",
+        "図書館": "ja.md",
+        "decisao": "pt.md",
+        "decisões": "pt.md",
+        "configurar": "pt.md",
+        "Haus": "de.md",
+        "compilers zzzunknown": "cpp.md",
+    }
+    for mode in ("keyword", "hybrid"):
+        assert {query: filled.find(query, mode)[0] for query in first} == first
+
+
+def test_a_quoted_phrase_is_required_in_every_mode(filled):
+    for mode in ("keyword", "hybrid", "semantic"):
+        assert filled.find('"the snake left"', mode) == ["reptile.md"]
+        assert filled.find("“数据库备份” plan", mode) == ["zh.md"]
+        assert filled.find('"left the snake"', mode) == []
+
+
+def test_typos_are_mended_except_in_keyword_mode(filled):
+    found = filled.call("search", query="kubernetse")
+    assert (found["searched"], found["results"][0]["path"]) == ("kubernetes", "K8s.md")
+    assert filled.find("kubernetse") == []
+
+
+def test_meaning_finds_what_words_cannot(filled):
+    assert filled.find("a reptile slithered away", "semantic")[0] == "reptile.md"
+
+
+def test_the_end_of_a_dense_chunk_is_embedded(open_vault):
+    noise = " ".join("x.y,z;" for _ in range(60))  # a token for each character, past the window
+    open_vault.write("1/a.md", noise + " The volcano erupted and lava buried the village.")
+    open_vault.write("2/a.md", noise + " The accountant filed the quarterly tax return.")
+    open_vault.sync()
+    assert open_vault.find("eruption", "semantic")[0] == "1/a.md"
+    assert open_vault.find("taxes", "semantic")[0] == "2/a.md"
+
+
+def test_a_result_is_the_matching_passage(open_vault):
+    sections = [f"# Part {i}\n\nThe committee met again, as usual.\n" for i in range(80)]
+    sections[57] = "# Odd\n\nThe committee met a Quokka.\n"
+    open_vault.write("long.md", "".join(sections))
+    open_vault.write("near.md", "Wallabies, wombats and other small marsupials.")
+    open_vault.sync()
+    result = open_vault.call("search", query="quokkas", highlight=True, explain=True)["results"][0]
+    assert (result["path"], result["heading"], result["line"]) == ("long.md", "Odd", 172)
+    assert result["matched"] == ["Quokka"]
+    assert sum(result["signals"].values()) == pytest.approx(result["score"], abs=0.01)
+
+
+def test_filters_apply_before_the_cut(open_vault):
+    for number in range(250):
+        open_vault.write(f"many/{number}.md", "---\ndate: 2026-05-01\n---\nGarden garden garden.")
+    header = 'tags: [plants/trees]\nmetadata: {type: Log}\nproject: "[[Eden]]"\nn: 3\ndate: 2020-02-02'
+    open_vault.write("Few/it.md", f"---\n{header}\n---\n{'Taxes are due. ' * 30} garden")
+    open_vault.sync()
+    filters = [
+        {"folder": "few/"},
+        {"tag": "#plants"},
+        {"type": "log"},
+        {"project": "eden"},
+        {"properties": {"n": 3}},
+        {"properties": {"N": ""}},
+        {"since": "2020-02-02", "until": "2020-02-02"},
+    ]
+    for mode in ("keyword", "hybrid", "semantic"):
+        assert [open_vault.find("garden", mode, **f) for f in filters] == [["Few/it.md"]] * 7
+    assert open_vault.find("garden", folder="Fe") == []
+
+
+def test_a_superseded_note_ranks_below_its_successor(open_vault):
+    open_vault.write("old.md", '---\nsuperseded_by: "[[new]]"\n---\nWe deploy on Fridays.')
+    open_vault.write("new.md", "Releases moved to the start of the week.")
+    open_vault.sync()
+    results = open_vault.call("search", query="We deploy on Fridays")["results"]
+    assert [(r["path"], r.get("superseded_by")) for r in results] == [("new.md", None), ("old.md", "new")]
+
+
+def test_related_finds_the_solution_linked_to_the_problem(open_vault):
+    open_vault.write("Problem.md", "The monitor shows no CPU load for new hosts.")
+    open_vault.write("Fix.md", '---\nsolves: "[[Problem]]"\n---\nArthur wrote a template.')
+    for number in range(8):
+        open_vault.write(f"{number}.md", f"Host {number} has a quiet CPU fan and a monitor stand.")
+    open_vault.sync()
+    query = "monitor shows no CPU load"
+    assert "Fix.md" not in open_vault.find(query, "hybrid", k=3)
+    results = open_vault.call("search", query=query, k=3, related=True)["results"]
+    vias = {result["path"]: result.get("via") for result in results}
+    assert vias["Fix.md"] == {"source": "Fix.md", "type": "SOLVES", "target": "Problem.md"}
+
+
+def test_similar_leaves_out_what_is_linked_already(open_vault):
+    open_vault.write("Rye.md", "Baking rye bread with a sourdough starter. [[Wheat]]")
+    open_vault.write("Wheat.md", "Baking wheat bread.")
+    open_vault.write("Spelt.md", "Spelt loaves rise quickly in the oven.")
+    open_vault.write("Tax.md", "The return is due in April.")
+    open_vault.sync()
+    paths = [result["path"] for result in open_vault.call("similar", note="Rye")["results"]]
+    assert paths[0] == "Spelt.md"
+    assert not {"Rye.md", "Wheat.md"} & set(paths)
+
+
+def test_deep_reranks_english_and_leaves_other_languages_alone(filled):
+    found = filled.call("search", query="how should names be written", mode="deep", explain=True)
+    assert (found["mode"], found["results"][0]["path"]) == ("deep", "style.md")
+    assert found["results"][0]["signals"]["reranker"] > 0
+    query = "qual foi a decisão da equipe"
+    assert filled.call("search", query=query, mode="deep")["results"] == filled.call("search", query=query)["results"]
+
+
+def test_a_query_about_yesterday_finds_that_daily_note(open_vault):
+    days = [datetime.date.today() - datetime.timedelta(back) for back in range(6)]
+    for day in days:
+        open_vault.write(f"Daily/{day}.md", "Worked on the importer.")
+    open_vault.sync()
+    assert open_vault.find("what did I work on yesterday", "hybrid")[0] == f"Daily/{days[1]}.md"
+
+
+@pytest.mark.parametrize(
+    ("query", "first", "last"),
+    [
+        ("notes from last week", "2026-03-02", "2026-03-08"),
+        ("o que fiz na semana passada", "2026-03-02", "2026-03-08"),
+        ("em dezembro", "2025-12-01", "2025-12-31"),
+        ("on 8 May, 2023", "2023-05-08", "2023-05-08"),
+        ("March 3rd", "2026-03-03", "2026-03-03"),
+        ("the last 3 days", "2026-03-08", "2026-03-11"),
+        ("last Friday", "2026-03-06", "2026-03-06"),
+        ("2026-01-05", "2026-01-05", "2026-01-05"),
+    ],
+)
+def test_periods(query, first, last):
+    assert tuple(map(str, period_in(query, datetime.date(2026, 3, 11)))) == (first, last)
+
+
+def test_words_that_only_look_like_dates():
+    for query in ("we may march on", "31 February", "version 9999-99-99"):
+        assert period_in(query, datetime.date(2026, 3, 11)) is None
+
+
+def test_the_question_and_the_fault_survive_a_pasted_log():
+    log = [f"2026-01-01 10:00:{i % 60:02} INFO request {i} served in 3ms" for i in range(2000)]
+    log[900] = "2026-01-01 10:00:00 ERROR connection pool exhausted"
+    kept = essence("\n".join([*log, "Why does checkout fail?", *log]))
+    assert kept == "Why does checkout fail?\nERROR connection pool exhausted"
+    assert len(essence("x" * 100_000)) <= SHORT_CHARS
+
+
+def test_eval_scores_a_query_file(filled):
+    rows = [{"query": "kubernetes", "relevant": ["K8s.md"]}, {"query": "zebra", "relevant": ["c.md"]}]
+    result = filled.call("eval", queries=rows, mode="keyword")
+    assert (result["ndcg"], result["recall"], result["missed"]) == (0.5, 0.5, ["zebra"])
+
+
+@given(st.text(st.sampled_from('"()*:^~-+\\#/ aé字1\0\n') | st.characters(codec="utf-8"), max_size=30))
+def test_no_query_is_a_syntax_error(filled, query):
+    if query.strip():
+        assert set(filled.find(query, "hybrid", related=True)) <= NOTES.keys()
+    else:
+        with pytest.raises(NotewatchError, match="empty"):
+            filled.find(query)
