@@ -9,14 +9,18 @@ ROOT = Path(__file__).parent.parent
 
 
 def imported_by(module):
-    code = f"import sys; before = set(sys.modules); import {module}; print(*set(sys.modules) - before)"
+    code = (
+        f"import sys; before = set(sys.modules); import {module}; print(*set(sys.modules) - before)"
+    )
     names = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     return {name.partition(".")[0] for name in names} - sys.stdlib_module_names
 
 
 def test_indexers_know_nothing_of_the_daemon():
     importing = re.compile(r"^\s*(from|import) daemon\b", re.MULTILINE)
-    assert not [file for file in (ROOT / "indexers").rglob("*.py") if importing.search(file.read_text())]
+    assert not [
+        file for file in (ROOT / "indexers").rglob("*.py") if importing.search(file.read_text())
+    ]
 
 
 @pytest.mark.parametrize("module", ["daemon.hook", "daemon.cli.search"])

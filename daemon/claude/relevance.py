@@ -15,13 +15,18 @@ class Gate:
     weights: dict[str, float]
 
 
-ENGLISH = Gate(-4, {"score": 0.5})
-MULTILINGUAL = Gate(-4, {"score": 0.5})
+ENGLISH = Gate(-6, {"passage_meaning": 14, "known_words": 4, "vault_size": -0.5})
+MULTILINGUAL = Gate(-6, {"passage_meaning": 14, "known_words": 4, "vault_size": -0.5})
 KEYWORD = Gate(-4, {"coverage": 6})
 
 
 def evidence(found: Found, hit: Hit) -> dict[str, float]:
-    return hit.signals | {"score": hit.score}
+    return hit.signals | {
+        "known_words": found.known_words,
+        "prompt_length": math.log(len(found.query.words) or 1),
+        # Among more passages, one is likelier to be close by chance.
+        "vault_size": math.log(min(max(found.passages, 30), 50_000)),
+    }
 
 
 def relevance(found: Found, hit: Hit) -> float:

@@ -19,7 +19,7 @@ WEIGHT = 0.4
 def rerank(found: Found, index: Index, load: Callable[[], "Reranker"]) -> bool:
     """Returns False, and leaves the order alone, where the reranker does not know the language."""
     best = found.ranked[:DEPTH]
-    if not best or not _is_english(found, index):
+    if not best or not _is_english(found):
         return not best
     texts = [embedded_text(hit.note, hit.chunk) for hit in best]
     odds = load().scores(found.text, texts)
@@ -32,11 +32,10 @@ def rerank(found: Found, index: Index, load: Callable[[], "Reranker"]) -> bool:
     return True
 
 
-def _is_english(found: Found, index: Index) -> bool:
+def _is_english(found: Found) -> bool:
     if any(hit.note.language not in ("english", "") for hit in found.ranked[:3]):
         return False
     if language := detect_language(found.text):
         return language == "english"
-    with index.lock:  # too short to tell by its grammar, but the English notes know its words
-        known = [bool(index.search.keywords.notes_with(w)) for w in found.query.words.values()]
-    return found.text.isascii() and 2 * sum(known) > len(known)
+    # Too short to tell by its grammar. But do the English notes know its words?
+    return found.text.isascii() and found.known_words >= 0.5

@@ -18,6 +18,7 @@ from indexers.search.views import SearchViews
 from indexers.vault.note import Chunk
 
 _RETIRED_SHARE = 0.6
+_FOREIGN = 0.55
 
 
 @dataclass
@@ -36,6 +37,8 @@ class Found:
     query: Query
     text: str  # with any typos mended
     weights: weights.Weights
+    known_words: float  # the share of the query's words, as typed, that are in some note
+    passages: int = 0  # in the vault
     failure: str = ""  # why the model did not answer
 
 
@@ -65,12 +68,14 @@ def find(
     with index.lock:
         views = index.search
         query = parse_query(text, views.layout.languages, phrases=not is_prompt)
+        known = [bool(views.keywords.notes_with(word)) for word in query.words.values()]
+        known_words = sum(known) / (len(known) or 1)
         if (
             mode != "keyword"
-            and not is_prompt
+            and not all(known)
             and (mended := mend_typos(views, text, query)) != text
         ):
-            text, query = mended, parse_query(mended, views.layout.languages)
+            text, query = mended, parse_query(mended, views.layout.languages, phrases=not is_prompt)
         vectors = views.vectors[0] if views.vectors and mode != "keyword" else None
         fingerprint = _fingerprint(views)
     vector, failure = None, ""
@@ -82,7 +87,10 @@ def find(
         views = index.search
         if vector is None or _fingerprint(views) != fingerprint:  # two models' vectors never meet
             mode, vector = "keyword", None
-        found = Found([], mode, query, text, _weights(mode, views), failure)
+        # Pairs of Chinese characters span words, so many are unknown even in a Chinese vault.
+        is_foreign = known_words < _FOREIGN and "cjk" not in views.layout.languages
+        found = Found([], mode, query, text, _weights(mode, views, is_foreign), known_words)
+        found.passages, found.failure = views.layout.live_rows, failure
         if not views.layout.slots:
             return found
         allowed = views.passing(filters.key(hidden), test) if test else views.layout.alive.values
@@ -127,13 +135,14 @@ def _fingerprint(views: SearchViews) -> str:
     return views.vectors[0].model.fingerprint if views.vectors else ""
 
 
-def _weights(mode: str, views: SearchViews) -> weights.Weights:
+def _weights(mode: str, views: SearchViews, is_foreign: bool) -> weights.Weights:
     if mode == "keyword":
         return weights.KEYWORD
     if mode == "semantic":
         return weights.SEMANTIC
-    english = views.vectors[0].model.english_only
-    return weights.HYBRID_ENGLISH if english else weights.HYBRID_MULTILINGUAL
+    if views.vectors[0].model.english_only:
+        return weights.HYBRID_ENGLISH
+    return weights.ACROSS_LANGUAGES if is_foreign else weights.HYBRID_MULTILINGUAL
 
 
 def _add_period(ranking: Ranking, views: SearchViews, text: str) -> None:

@@ -32,14 +32,19 @@ HYBRID_ENGLISH: Weights = _COMMON | {
     "length": -1.8,
 }
 HYBRID_MULTILINGUAL: Weights = _COMMON | {
-    "passage_words": 1.5,
-    "note_words": 1.3,
+    "passage_words": 1.3,
+    "note_words": 1.2,
     "coverage": 0.1,
-    "all_words": 1.2,
-    "word_pairs": 2.0,
-    "description_words": 2.2,
+    "all_words": 1.0,
+    "word_pairs": 1.7,
+    "description_words": 1.9,
     "passage_meaning": 5.6,
-    "note_meaning": 4.0,
-    "opening_meaning": 5.1,
-    "length": -2.0,
+    "note_meaning": 3.8,
+    "opening_meaning": 5.0,
+    "length": -1.8,
+}
+# For a question in another language than the notes, the few words that match do so by chance.
+ACROSS_LANGUAGES: Weights = {
+    name: weight * (0.4 if name in KEYWORD or name == "length" else 1)
+    for name, weight in HYBRID_MULTILINGUAL.items()
 }

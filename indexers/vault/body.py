@@ -12,7 +12,8 @@ from indexers.vault.syntax.parser import PARSER
 
 # Encoded data: one long run, or several full lines of base64.
 _BLOB = re.compile(
-    r"(?<![A-Za-z0-9+/=])[A-Za-z0-9+/=]{200,}|(?:^[A-Za-z0-9+/=]{60,199}(?:\n|\Z)){3,}", re.MULTILINE
+    r"(?<![A-Za-z0-9+/=])[A-Za-z0-9+/=]{200,}|(?:^[A-Za-z0-9+/=]{60,199}(?:\n|\Z)){3,}",
+    re.MULTILINE,
 )
 _TABLE_RULE = re.compile(r"^[ |:]*-[ |:-]*$", re.MULTILINE)
 _SPACES = re.compile(r"[ \t]{2,}")

@@ -59,7 +59,9 @@ def test_silent_clients_cannot_lock_others_out(served):
 
     def search(_):
         with Client(served.place) as client:
-            return [client.call("search", {"query": "otter"})["results"][0]["path"] for _ in range(5)]
+            return [
+                client.call("search", {"query": "otter"})["results"][0]["path"] for _ in range(5)
+            ]
 
     with ThreadPoolExecutor(32) as threads:
         assert list(threads.map(search, range(32))) == [["a.md"] * 5] * 32
@@ -69,13 +71,18 @@ def test_silent_clients_cannot_lock_others_out(served):
 
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers() | st.text(max_size=20),
-    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(max_size=3), inner, max_size=3),
+    lambda inner: (
+        st.lists(inner, max_size=3) | st.dictionaries(st.text(max_size=3), inner, max_size=3)
+    ),
     max_leaves=4,
 )
 KEYS = st.sampled_from(["query", "k", "mode", "note", "tag", "folder", "since", "properties"])
 
 
-@given(st.sampled_from(["search", "status", "similar", "links"]), st.dictionaries(KEYS, VALUES, max_size=2))
+@given(
+    st.sampled_from(["search", "status", "similar", "links"]),
+    st.dictionaries(KEYS, VALUES, max_size=2),
+)
 def test_no_parameters_cause_an_internal_error(open_vault, method, params):
     line = json.dumps({"id": 1, "method": method, "params": params}).encode()
     reply = server.answer(line, partial(perform, open_vault.workspace))

@@ -241,7 +241,15 @@ def test_a_thousand_edits_leave_little_behind(vault):
 
 PATHS = st.sampled_from(["a.md", "B.md", "x/a.md", "x/y/c.md", "z/d.md", "z/pic.png"])
 FOLDERS = st.sampled_from(["x", "x/y", "z", "w"])
-LINES = ["[[a]]", "[[c]] #tag", "![[pic.png]]", "# Head", "Owls hunt at night.", "private:: yes", ""]
+LINES = [
+    "[[a]]",
+    "[[c]] #tag",
+    "![[pic.png]]",
+    "# Head",
+    "Owls hunt at night.",
+    "private:: yes",
+    "",
+]
 STEPS = st.one_of(
     st.tuples(st.just("write"), PATHS, st.lists(st.sampled_from(LINES), max_size=4)),
     st.tuples(st.just("write"), PATHS, st.lists(st.sampled_from(LINES[:5]), max_size=4)),

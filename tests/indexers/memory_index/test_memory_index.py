@@ -25,12 +25,16 @@ def listed(vault):
 def fill(vault, count):
     for number in range(count):
         description = f"]] ) {block.END} #tag " + "long words " * 50
-        vault.write(f"Area {number % 7}/Note {number}.md", f"---\ndescription: '{description}'\n---\n")
+        vault.write(
+            f"Area {number % 7}/Note {number}.md", f"---\ndescription: '{description}'\n---\n"
+        )
 
 
 def test_notes_are_grouped_and_described(open_vault):
     open_vault.write("m/tabs.md", "---\ndescription: Prefers tabs\nmetadata:\n  type: user\n---\n")
-    open_vault.write("db.md", "---\ntype: decision\nproject: Atlas\n---\nWe chose Postgres for it. Why?")
+    open_vault.write(
+        "db.md", "---\ntype: decision\nproject: Atlas\n---\nWe chose Postgres for it. Why?"
+    )
     open_vault.write("Trips/Rome (2024).md", "# Rome\n\nThe password is hunter2! for the wifi")
     open_vault.sync()
     assert open_vault.read("MEMORY.md").split("\n")[1:-2] == [
@@ -165,5 +169,7 @@ AWKWARD = st.text("[]()<>!#%:`*\\|&=~^$ a2é", min_size=1, max_size=15)
 def test_any_name_gives_one_link_and_any_description_none(name, description):
     body = read_body(f"- {link(name, f'x{name}.md')} — {escape(description, 100)}\n\nAfter")
     targets = [entry.target + f"#{entry.subpath}" * bool(entry.subpath) for entry in body.links]
-    assert [unquote(t).removeprefix("./").replace(" ", "") for t in targets] == [unquote(f"x{name}.md").replace(" ", "")]
+    assert [unquote(t).removeprefix("./").replace(" ", "") for t in targets] == [
+        unquote(f"x{name}.md").replace(" ", "")
+    ]
     assert (body.tags, body.blocks[-1].text) == ([], "After")

@@ -97,7 +97,9 @@ def test_a_result_is_the_matching_passage(open_vault):
 def test_filters_apply_before_the_cut(open_vault):
     for number in range(250):
         open_vault.write(f"many/{number}.md", "---\ndate: 2026-05-01\n---\nGarden garden garden.")
-    header = 'tags: [plants/trees]\nmetadata: {type: Log}\nproject: "[[Eden]]"\nn: 3\ndate: 2020-02-02'
+    header = (
+        'tags: [plants/trees]\nmetadata: {type: Log}\nproject: "[[Eden]]"\nn: 3\ndate: 2020-02-02'
+    )
     open_vault.write("Few/it.md", f"---\n{header}\n---\n{'Taxes are due. ' * 30} garden")
     open_vault.sync()
     filters = [
@@ -119,7 +121,10 @@ def test_a_superseded_note_ranks_below_its_successor(open_vault):
     open_vault.write("new.md", "Releases moved to the start of the week.")
     open_vault.sync()
     results = open_vault.call("search", query="We deploy on Fridays")["results"]
-    assert [(r["path"], r.get("superseded_by")) for r in results] == [("new.md", None), ("old.md", "new")]
+    assert [(r["path"], r.get("superseded_by")) for r in results] == [
+        ("new.md", None),
+        ("old.md", "new"),
+    ]
 
 
 def test_related_finds_the_solution_linked_to_the_problem(open_vault):
@@ -151,7 +156,10 @@ def test_deep_reranks_english_and_leaves_other_languages_alone(filled):
     assert (found["mode"], found["results"][0]["path"]) == ("deep", "style.md")
     assert found["results"][0]["signals"]["reranker"] > 0
     query = "qual foi a decisão da equipe"
-    assert filled.call("search", query=query, mode="deep")["results"] == filled.call("search", query=query)["results"]
+    assert (
+        filled.call("search", query=query, mode="deep")["results"]
+        == filled.call("search", query=query)["results"]
+    )
 
 
 def test_a_query_about_yesterday_finds_that_daily_note(open_vault):
@@ -193,12 +201,17 @@ def test_the_question_and_the_fault_survive_a_pasted_log():
 
 
 def test_eval_scores_a_query_file(filled):
-    rows = [{"query": "kubernetes", "relevant": ["K8s.md"]}, {"query": "zebra", "relevant": ["c.md"]}]
+    rows = [
+        {"query": "kubernetes", "relevant": ["K8s.md"]},
+        {"query": "zebra", "relevant": ["c.md"]},
+    ]
     result = filled.call("eval", queries=rows, mode="keyword")
     assert (result["ndcg"], result["recall"], result["missed"]) == (0.5, 0.5, ["zebra"])
 
 
-@given(st.text(st.sampled_from('"()*:^~-+\\#/ aé字1\0\n') | st.characters(codec="utf-8"), max_size=30))
+@given(
+    st.text(st.sampled_from('"()*:^~-+\\#/ aé字1\0\n') | st.characters(codec="utf-8"), max_size=30)
+)
 def test_no_query_is_a_syntax_error(filled, query):
     if query.strip():
         assert set(filled.find(query, "hybrid", related=True)) <= NOTES.keys()

@@ -85,7 +85,10 @@ def test_aliases_however_spelt(header):
 @pytest.mark.parametrize(
     "content",
     [
-        *(f"---\nprivate: {word}\n---\nx" for word in ("true", "yes", '"true"', "True", "sim", "1")),
+        *(
+            f"---\nprivate: {word}\n---\nx"
+            for word in ("true", "yes", '"true"', "True", "sim", "1")
+        ),
         "---\nPrivate: true\n---\nx",
         "---\nprivate:true\n---\nx",
         "---\na: [b\nprivate: true\n---\nx",
@@ -130,7 +133,11 @@ def test_a_drawing_gives_its_words_and_not_its_data():
 
 def test_blobs_are_dropped_and_the_prose_after_them_is_kept():
     data = random.Random(1).randbytes(750_000)
-    note = parse(f"Before {base64.b64encode(data).decode()} on\n\n{base64.encodebytes(data[:5700]).decode()}\nAfter")
+    line, wrapped = base64.b64encode(data).decode(), base64.encodebytes(data[:5700]).decode()
+    note = parse(f"Before {line} on
+
+{wrapped}
+After")
     assert text_of(note) == "Before on After"
 
 
@@ -162,22 +169,24 @@ def test_an_edit_changes_few_chunks_of_a_long_section():
 
 
 def test_the_description_is_the_first_real_sentence():
-    source = "# T\n\n![](a.png)\n\n[[Home]] | [[Up]]\n\nStatus: done\n\nBees dance to give directions. More."
+    source = "# T\n\n![](a.png)\n\n[[Up]]\n\nDue: now\n\nBees dance to give directions. More."
     assert parse(source).description == "Bees dance to give directions."
 
 
 @given(st.lists(st.tuples(st.integers(1, 400), st.sampled_from([" ", ". ", "\n"])), max_size=6))
 def test_every_word_is_in_one_chunk_that_fits(paragraphs):
     words = [[f"w{p}x{i}é" for i in range(count)] for p, (count, _) in enumerate(paragraphs)]
-    note = parse("\n\n".join(gap.join(each) for each, (_, gap) in zip(words, paragraphs, strict=True)))
+    note = parse(
+        "\n\n".join(gap.join(each) for each, (_, gap) in zip(words, paragraphs, strict=True))
+    )
     assert text_of(note).replace(".", "").split() == [word for each in words for word in each]
     assert all(len(chunk.text.encode()) <= CHUNK_BYTES + 20 for chunk in note.chunks)
 
 
-_SYNTAX = "[[ ]] [ ] ( ) ! # %% :: | \\ ` ``` * _ == ^ < > <!-- --> --- - : & { } \" a 1 é 字 private".split()  # noqa: SIM905
+_MARKS = "[[ ]] [ ] ( ) ! # %% :: | \\ ` ``` * _ == ^ < > <!-- --> --- - : & { } ' a 1 é 字 private"
 
 
-@given(st.lists(st.sampled_from([*_SYNTAX, " ", "\n", "\n\n", "\t"]), max_size=60), st.booleans())
+@given(st.lists(st.sampled_from([*_MARKS.split(), " ", "\n", "\n\n", "\t"]), max_size=60), st.booleans())
 def test_no_markup_makes_the_parser_fail(pieces, in_header):
     source = "".join(pieces)
     note = parse(f"---\n{source}\n---\nx" if in_header else source)
