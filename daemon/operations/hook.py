@@ -26,6 +26,8 @@ def hook(workspace: "Workspace", params: HookPayload) -> dict[str, Any]:
     from daemon.claude.recall import recall
 
     event, session = params.hook_event_name, params.session_id
+    if event == "NotewatchDoctor":  # `doctor` proves the round trip
+        return {"echo": session}
     if event == "PostToolUse" and params.tool_name in _WRITING_TOOLS:
         _index_written_file(workspace, params)
     if params.cwd and is_disabled(workspace.settings, params.cwd):

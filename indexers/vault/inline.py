@@ -14,7 +14,7 @@ _EXTERNAL = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:(?!\s)|//|www\.")
 _MEDIA = re.compile(r"\.(png|jpe?g|gif|webp|svg|bmp|avif|heic|mp[34]|webm|mov|ogg|wav|m4a)$", re.I)
 _SIZE = re.compile(r"(^|\|)\s*\d+(x\d+)?$")
 _BREAKING_TAG = re.compile(r"</?(br|p|div|li|t[dhr]|h\d|summary)\b", re.I)
-_HTML_ADDRESS = re.compile(r"""\bhref=["']([^"']+)""")
+_HTML_ADDRESS = re.compile(r"""\s(href|src)=["']([^"']+)""")
 
 Kind = Literal["text", "link", "embed", "url", "tag", "field", "field_end", "comment_mark"]
 
@@ -86,6 +86,9 @@ def _markdown_link(address: str, label: str, embed: bool) -> Iterator[Piece]:
 
 def _html(markup: str) -> Iterator[Piece]:
     if markup[1] != "!" and (address := _HTML_ADDRESS.search(markup)):
-        yield Piece("url", address[1])
+        if address[1] == "src":
+            yield from _markdown_link(address[2], "", embed=True)
+        else:
+            yield Piece("url", address[2])
     # Line breaks are kept, so that the text after them still knows its line.
     yield Piece("text", "\n" * markup.count("\n") or (" " if _BREAKING_TAG.match(markup) else ""))

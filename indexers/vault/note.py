@@ -2,6 +2,7 @@
 
 import datetime
 import unicodedata
+from functools import lru_cache
 from hashlib import blake2b
 from typing import Any
 
@@ -98,4 +99,14 @@ def within(path: str, folder: str) -> bool:
 
 def within_any(path: str, folders: list[str]) -> bool:
     """Like `within`, for folder names as people type them."""
-    return any(within(fold(path), fold(f).removeprefix("./").strip("/")) for f in folders)
+    if not folders:
+        return False
+    names, place = _folded(tuple(folders)), fold(path)
+    while place and place not in names:
+        place = place.rpartition("/")[0]
+    return place in names
+
+
+@lru_cache(maxsize=16)
+def _folded(folders: tuple[str, ...]) -> frozenset[str]:
+    return frozenset(fold(folder).removeprefix("./").strip("/") for folder in folders)

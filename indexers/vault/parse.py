@@ -32,6 +32,7 @@ _UNSEARCHED = {
     "excalidraw-plugin",
     "supersedes",
     "superseded_by",
+    "hash",
     "title",
 }
 

@@ -1,5 +1,6 @@
 """Turning a file in the vault into text."""
 
+import logging
 import os
 import stat
 from pathlib import Path
@@ -7,6 +8,8 @@ from pathlib import Path
 from bs4 import UnicodeDammit
 
 from indexers.errors import NotewatchError
+
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # it warns of every empty file
 
 MAX_NOTE_BYTES = 20_000_000
 

@@ -134,10 +134,7 @@ def test_a_drawing_gives_its_words_and_not_its_data():
 def test_blobs_are_dropped_and_the_prose_after_them_is_kept():
     data = random.Random(1).randbytes(750_000)
     line, wrapped = base64.b64encode(data).decode(), base64.encodebytes(data[:5700]).decode()
-    note = parse(f"Before {line} on
-
-{wrapped}
-After")
+    note = parse(f"Before {line} on\n\n{wrapped}\nAfter")
     assert text_of(note) == "Before on After"
 
 
@@ -183,10 +180,13 @@ def test_every_word_is_in_one_chunk_that_fits(paragraphs):
     assert all(len(chunk.text.encode()) <= CHUNK_BYTES + 20 for chunk in note.chunks)
 
 
-_MARKS = "[[ ]] [ ] ( ) ! # %% :: | \\ ` ``` * _ == ^ < > <!-- --> --- - : & { } ' a 1 é 字 private"
+_MARKS = r"[[ ]] [ ] ( ) ! # %% :: | \ ` ``` * _ == ^ < > <!-- --> --- - : & { ' a 1 é 字 private"
 
 
-@given(st.lists(st.sampled_from([*_MARKS.split(), " ", "\n", "\n\n", "\t"]), max_size=60), st.booleans())
+@given(
+    st.lists(st.sampled_from([*_MARKS.split(), " ", "\n", "\n\n", "\t"]), max_size=60),
+    st.booleans(),
+)
 def test_no_markup_makes_the_parser_fail(pieces, in_header):
     source = "".join(pieces)
     note = parse(f"---\n{source}\n---\nx" if in_header else source)
