@@ -15,6 +15,7 @@ from indexers.graph.schema import BOOKKEEPING, kind_of
 MAX_BYTES = 3 << 30
 _UNKNOWN_PROPERTY = re.compile(r"Unknown property '([^`\n]+)' on (\w+)")
 _MAX_UNKNOWN = 20
+_PROJECTION = re.compile(r"(\w+)\s*\{\s*\..*\}", re.DOTALL)  # Neo4j calls `n {.name}` n
 # kglite remembers names from notes that have since gone, or become private.
 _SUGGESTION = re.compile(r"\s*(Did you mean|Valid (properties|types))\b.*", re.DOTALL)
 
@@ -92,6 +93,7 @@ class Embedded:
             self._graph.read_only(False)
         columns = found.columns
         answer = capped(query, columns, ([_plain(row[c]) for c in columns] for row in found))
+        answer.columns = [m[1] if (m := _PROJECTION.fullmatch(c)) else c for c in answer.columns]
         warnings = (text for text in found.warnings if "row_limit" not in text)
         answer.warnings = [revealed(_SUGGESTION.sub("", text)) for text in warnings]
         return answer
