@@ -3,11 +3,12 @@
 import os
 import time
 from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from itertools import takewhile
 from threading import Event, Lock
 from typing import TYPE_CHECKING
 
+from daemon.stages.spending import model_health
 from daemon.stages.stage import Health, Stage
 from indexers.errors import NotewatchError
 from indexers.vault.exclusions import IGNORE_FILE
@@ -114,27 +115,16 @@ class BacklogStage(Stage):
         extraction = self._workspace.extraction
         if not (llm := extraction.llm):
             return Health(self.name, "off", problem=extraction.unset)
-        health = self.report(llm.routes[0].name)
-        with suppress(NotewatchError):  # the cache's own line reports a damaged file
-            spent, stand_in = llm.budget.today(), llm.standing_in()
-            parts = [
-                f"{stand_in.name}, as the fallback" if stand_in else health.state,
-                f"today {spent.calls:,} of {llm.budget.calls:,} calls and {spent.tokens:,} tokens",
-                self._waiting,
-            ]
-            health.state, health.last_success = ", ".join(filter(None, parts)), llm.last_success()
-            health.problem = str(llm.paused() or health.problem)
-        try:
-            llm.budget.check()
-        except NotewatchError as error:
-            health.problem = health.problem or str(error)
+        health = model_health(llm)
+        health.state += f", {self._waiting}" if self._waiting else ""
+        health.problem = health.problem or self.problem
         return health
 
     def _round(self, llm: "Llm", ledger: "Ledger") -> float | None:
         """Returns in how many seconds there will be more to do."""
         settings, additions = self._workspace.settings, ledger.additions
         if self._workspace.reconciler.backlog or self._workspace.reconciler.halted:
-            return 2
+            return 30 if self._workspace.reconciler.halted else 2
         if self._is_loaded():
             self._waiting = "paused under high load"
             return 10
@@ -161,10 +151,11 @@ class BacklogStage(Stage):
         return 0 if llm.spent.calls != calls else 1
 
     def _modified(self, path: str) -> float:
-        note = self._workspace.index.notes.get(path)
-        modified = note.stamp.modified_ns / 1e9 if note else 0
+        if not (note := self._workspace.index.notes.get(path)):
+            return 0
         # Another machine's clock may be ahead, and such a note must still come due.
-        return modified if modified <= time.time() else note.stamp.changed_ns / 1e9 if note else 0
+        is_ahead = note.stamp.modified_ns > time.time_ns()
+        return (note.stamp.changed_ns if is_ahead else note.stamp.modified_ns) / 1e9
 
     def _is_loaded(self) -> bool:
         limit = self._workspace.settings.llm.max_load

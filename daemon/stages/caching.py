@@ -31,9 +31,10 @@ class CachingStage(Stage):
         self._file = workspace.state / FILE
         self._wanted = CacheSettings()
         self._sweep_owed = True  # anything may have happened while we were down
+        self._saw_files_go = False
         self._sweeping, self._opening = Lock(), Lock()
         self._cache: Cache | None = None
-        # Gives those who hold answers the chance to claim them for a file's new path.
+        # Lets those who use answers claim them for a file that was both moved and edited.
         self.before_sweep: list[Callable[[], object]] = []
         workspace.index.listeners.append(self._changed)
 
@@ -59,7 +60,8 @@ class CachingStage(Stage):
             self._wanted = settings.cache
             self._connect()
         self._sweep_owed = True
-        self.request()
+        if self._workspace.is_daemon:
+            self.request()
 
     def jobs(self) -> dict[str, tuple[Any, Callable[[], object]]]:
         from apscheduler.triggers.interval import IntervalTrigger
@@ -69,9 +71,18 @@ class CachingStage(Stage):
 
     def stop(self) -> None:
         super().stop()
-        self.run_now()
+        self.catch_up()
         if self._cache:
             self._cache.database.close()
+
+    def catch_up(self) -> None:
+        """It does not wait for a Redis that is known to be down."""
+        shared = self._cache and self._cache.shared
+        if not (shared and shared.problem):
+            self.run_now()
+            return
+        with suppress(NotewatchError):  # the next `work` reports it
+            self.sweep()
 
     def work(self, expire: bool = False) -> None:
         if not self.in_use:
@@ -132,7 +143,7 @@ class CachingStage(Stage):
             is_settled = bool(workspace.pipeline.last_success) and not reconciler.backlog
         if not is_settled or not self._is_vault_there():
             self._sweep_owed = True
-            self.request(5 if reconciler.halted or is_settled else 0.3)
+            self.request(30 if reconciler.halted or is_settled else 0.3)
             return
         now = {path: (path, self._version(path)) for path in sources.keys() & present}
         gone = {
@@ -153,7 +164,8 @@ class CachingStage(Stage):
 
     def _is_vault_there(self) -> bool:
         with suppress(NotewatchError):
-            check_present(self._workspace.root, expect_files=True)
+            # An index that is new cannot tell an empty vault from a missing drive.
+            check_present(self._workspace.root, expect_files=not self._saw_files_go)
             return not self._workspace.reconciler.halted
         return False
 
@@ -168,7 +180,7 @@ class CachingStage(Stage):
 
     def _changed(self, change: Change) -> None:
         if change.dropped or change.detached:
-            self._sweep_owed = True
+            self._sweep_owed = self._saw_files_go = True
             self.request(0.3, 1)
 
     def _stored(self, paths: Collection[str]) -> None:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from daemon.settings import Settings
 from daemon.stages.backlog import BacklogStage
 from daemon.stages.caching import CachingStage
+from daemon.stages.spending import LAST_BACKLOG
 from daemon.stages.stage import Health, Stage
 from indexers.errors import NotewatchError
 from indexers.graph.facts import Facts
@@ -74,13 +75,15 @@ class ExtractionStage(Stage):
         self.backlog.stop()
         if self.llm:
             self.llm.close()
+        if self.ledger:
+            with suppress(NotewatchError):
+                self.cache.database.write(LAST_BACKLOG, self.health().backlog)
         self.caching.stop()
 
     def catch_up(self) -> bool:
         """For `sync`: all that needs no call. Whatever fails shows in `status`."""
         is_loaded = self.run_now()
-        with suppress(NotewatchError):
-            self.caching.sweep()
+        self.caching.catch_up()
         return is_loaded
 
     def reload(self) -> None:

@@ -1,12 +1,14 @@
 """Keeping those facts of an answer that a passage supports, and no others."""
 
+import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from msgspec.structs import replace
 
 from indexers.entities.passages import Passage
 from indexers.entities.prompt import Found, FoundEntity, Ontology
-from indexers.entities.wording import Wording, words
+from indexers.entities.wording import FILLER, Wording, words
 from indexers.graph.facts import Entity, Facts, Relation
 from indexers.graph.schema import MAX_NAME_CHARS, normal_name
 
@@ -15,31 +17,32 @@ THE_NOTE = ""  # in place of a name that only the note's title gives, which may 
 _NAMED = {"Person", "Agent", "Organization", "Project", "Technology"}
 _LEAST_SHARE = 2 / 3
 _NO_NAMES = {"i", "me", "we", "you", "he", "she", "it", "they", "this", "that", "masked"}
+_ALSO_CALLED = r"(?: ?[(（]|, o[ru] |[ ,(]+(?:\w+ ){0,3}(?:a\.?k\.?a\.?|alias|known as|called|formerly) )[\"'“]?"
 
 
 def supported(found: Found, passage: Passage, ontology: Ontology) -> Facts:
     """The answer is to a whole batch. A fact belongs to the passages that hold its quote."""
     text, title = Wording(passage.text), words(passage.title)
     types, relation_types = _spellings(ontology.types), _spellings(ontology.relations)
-    names = {normal_name(entity.name) for entity in found.entities}
 
     def check(entity: FoundEntity, quote: str) -> Entity | None:
         kind, name = types.get(normal_name(entity.type)), " ".join(entity.name.split())
-        if not (kind and quote and words(name)) or len(name) > MAX_NAME_CHARS:
+        if not (kind and (parts := words(name))) or len(name) > MAX_NAME_CHARS:
             return None
-        if " ".join(words(name)) in _NO_NAMES and not name[1:].isupper():
+        if " ".join(parts) in _NO_NAMES and not name[1:].isupper():
             return None
         quoted = Wording(quote)
         aliases = tuple(
             spelt
             for alias in dict.fromkeys(entity.aliases or ())
-            if normal_name(alias) not in names and (spelt := quoted.find(alias))
-            if len(spelt) <= MAX_NAME_CHARS and spelt.lower() not in _NO_NAMES
+            if (spelt := quoted.find(alias))
+            and _is_alias(spelt, quoted.find(name) or name, kind, quote)
+            if all(normal_name(alias) != normal_name(other.name) for other in found.entities)
         )
-        if words(name) == title:
-            return Entity(name if text.find(name) else THE_NOTE, kind, aliases, quote=quote)
+        if parts == title:
+            return Entity(name if text.has(name) else THE_NOTE, kind, aliases, quote=quote)
         if kind in _NAMED:
-            holds = bool(text.find(name) and (quoted.find(name) or aliases))
+            holds = text.has(name) and (quoted.has(name) or bool(aliases))
         else:
             is_near = text.share_of(name) >= _LEAST_SHARE and quoted.share_of(name) > 0
             holds = is_near and not text.lacks_names(name)
@@ -47,7 +50,7 @@ def supported(found: Found, passage: Passage, ontology: Ontology) -> Facts:
 
     entities: dict[str, Entity] = {}
     for listed in found.entities:
-        if entity := check(listed, text.find(listed.quote)):
+        if (quote := text.find(listed.quote)) and (entity := check(listed, quote)):
             entities.setdefault(normal_name(listed.name), entity)
 
     def end(name: str, quote: str) -> tuple[str, Entity] | None:
@@ -63,8 +66,10 @@ def supported(found: Found, passage: Passage, ontology: Ontology) -> Facts:
 
     relations = []
     for stated in found.relations:
-        kind, quote = relation_types.get(normal_name(stated.type)), text.find(stated.quote)
-        source, target = (end(n, quote) if quote else None for n in (stated.source, stated.target))
+        if not (quote := text.find(stated.quote)):
+            continue
+        kind = relation_types.get(normal_name(stated.type))
+        source, target = end(stated.source, quote), end(stated.target, quote)
         if kind and source and target and source[0] != target[0]:
             quoted = Wording(quote)
             if _is_in(source[1], quoted) or _is_in(target[1], quoted):
@@ -85,10 +90,23 @@ def note_facts(parts: Iterable[Facts], title: str) -> Facts:
     return Facts(tuple(entities), tuple(relations))
 
 
+def _is_alias(alias: str, name: str, kind: str, quote: str) -> bool:
+    """A false alias merges two entities across the vault, so being in the quote is not enough."""
+    short, full = sorted((words(alias), words(name)), key=lambda parts: len("".join(parts)))
+    if len(alias) > MAX_NAME_CHARS or alias.lower() in _NO_NAMES:
+        return False
+    initials = "".join(word[0] for word in full if word not in FILLER)
+    if "".join(short) in (initials, "".join(full)) or (kind == "Person" and {*short} <= {*full}):
+        return True
+    orders = (map(re.escape, pair) for pair in ((name, alias), (alias, name)))
+    return any(re.search(_ALSO_CALLED.join(pair), quote, re.IGNORECASE) for pair in orders)
+
+
 def _is_in(entity: Entity, quote: Wording) -> bool:
-    named = any(map(quote.find, (entity.name, *entity.aliases)))
+    named = any(map(quote.has, (entity.name, *entity.aliases)))
     return named or (entity.type not in _NAMED and quote.share_of(entity.name) >= 0.5)
 
 
-def _spellings(names: Iterable[str]) -> dict[str, str]:
+@lru_cache
+def _spellings(names: tuple[str, ...]) -> dict[str, str]:
     return {normal_name(name): name for name in names}

@@ -1,6 +1,7 @@
 """Whether a model's words are a text's words. Case, accents and punctuation do not count."""
 
 import re
+from functools import cached_property, lru_cache
 
 from indexers.graph.schema import normal_name
 
@@ -12,25 +13,45 @@ FILLER = frozenset(["a", "an", "the", "of", "to", "in", "on", "for", "is", "are"
 
 
 def words(text: str) -> list[str]:
-    return [normal_name(word) for word in _WORD.findall(text)]
+    found = _WORD.findall(text.lower() if text.isascii() else text)
+    return (
+        found if text.isascii() else [w.lower() if w.isascii() else normal_name(w) for w in found]
+    )
+
+
+@lru_cache(maxsize=512)  # each quote of an answer is looked for in each passage of its batch
+def _spaced(phrase: str) -> str:
+    return f" {' '.join(words(phrase))} "
 
 
 class Wording:
     def __init__(self, text: str) -> None:
-        self._text = text
-        self._spans = [match.span() for match in _WORD.finditer(text)]
-        found = words(text)
-        self._joined = f" {' '.join(found)} "
-        self._words = set(found)
-        self._stems = {word[:length] for word in found for length in range(3, _STEM + 1)}
+        self._text, self._list = text, words(text)
+        self._joined = f" {' '.join(self._list)} "
+
+    @cached_property
+    def _spans(self) -> list[tuple[int, int]]:
+        return [match.span() for match in _WORD.finditer(self._text)]
+
+    @cached_property
+    def _words(self) -> set[str]:
+        return set(self._list)
+
+    @cached_property
+    def _stems(self) -> set[str]:
+        return {word[:length] for word in self._words for length in range(3, _STEM + 1)}
+
+    def has(self, phrase: str) -> bool:
+        """Whether it is here, word for word."""
+        return not (wanted := _spaced(phrase)).isspace() and wanted in self._joined
 
     def find(self, phrase: str) -> str:
-        """The phrase as the text itself spells it. Empty if it is not there, word for word."""
-        wanted = words(phrase)
-        if not wanted or (at := self._joined.find(f" {' '.join(wanted)} ")) < 0:
+        """The phrase as the text itself spells it. Empty if it is not here."""
+        if not self.has(phrase):
             return ""
-        first = self._joined.count(" ", 0, at)
-        start, end = self._spans[first][0], self._spans[first + len(wanted) - 1][1]
+        wanted = _spaced(phrase)
+        first = self._joined.count(" ", 0, self._joined.find(wanted))
+        start, end = self._spans[first][0], self._spans[first + wanted.count(" ") - 2][1]
         return " ".join(self._text[start:end].split())
 
     def share_of(self, phrase: str) -> float:

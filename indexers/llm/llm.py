@@ -115,7 +115,8 @@ class Llm:
                         break
                     with self._lock:
                         self._breaker(route).failed(error)
-                        self._providers.pop(route, None)  # its key may be mended meanwhile
+                    if error.failure is Failure.LOGIN:
+                        self._providers.pop(route, None)  # so that a mended key is read
                     if error.failure is Failure.REQUEST:
                         raise BadAnswerError(
                             f"{route.name} {error.failure.value}: {error}"

@@ -89,6 +89,21 @@ def test_an_alias_must_be_in_the_quote_and_not_be_another_entity():
     assert check(listed, text=text).entities[0].aliases == ("k8s",)
 
 
+@pytest.mark.parametrize(
+    ("name", "kind", "text", "aliases"),
+    [
+        ("Arthur's new template", "Solution", "Arthur's new template fixed Zabbix", ()),
+        ("Obsidian Git", "Technology", "Obsidian Git extends Obsidian", ()),
+        ("Arthur Dent", "Person", "Arthur Dent came. Arthur likes Zabbix", ("Arthur",)),
+        ("Zed Data Bus", "Project", "The Zed Data Bus is slow, and ZDB must go", ("ZDB",)),
+        ("Watchdog", "Technology", "Watchdog, also known as Zabbix, is down", ("Zabbix",)),
+    ],
+)
+def test_a_word_in_the_same_sentence_is_not_yet_an_alias(name, kind, text, aliases):
+    claim = entity(name, kind, text, ["Arthur", "Zabbix", "Obsidian", "ZDB"])
+    assert check([claim], text=text).entities[0].aliases == aliases
+
+
 def test_what_only_the_title_names_follows_a_rename():
     facts = check([entity("Ada", "Person", "She leads the team")], [], "She leads the team.", "Ada")
     assert "Ada" not in repr(facts)
