@@ -2,22 +2,24 @@
 
 import datetime
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
+from daemon.claude.brief import find_project
 from daemon.claude.payload import HookPayload
 from daemon.claude.project import project_names
 from daemon.settings import Settings
 from daemon.stages.stage import Health, Stage
 from indexers.errors import NotewatchError
-from indexers.vault.note import Note, fold
-from indexers.vault.scan import check_present
+from indexers.vault.note import Note
 
 if TYPE_CHECKING:
     from daemon.workspace import Workspace
     from indexers.entities.lessons import Lesson
+    from indexers.entities.transcript import Turn
     from indexers.llm.llm import Llm
 
 NOTE_TYPE = "conversation"
@@ -44,6 +46,8 @@ class CaptureStage(Stage):
         self._arrived: list[tuple[str, str]] = []  # transcripts and working folders
         self._queue: dict[str, Waiting] = {}  # also on disk, so that it outlasts a restart
         self._given_up = ""
+        # An answer that could not be written yet, so that a retry does not pay for it again.
+        self._paid: tuple[list[Turn], list[Lesson]] = ([], [])
 
     @property
     def enabled(self) -> bool:
@@ -63,7 +67,8 @@ class CaptureStage(Stage):
     def stop(self) -> None:
         super().stop()
         if self._arrived:
-            self._enqueue()
+            with suppress(NotewatchError):  # a damaged file must not keep the index from saving
+                self._enqueue()
 
     def work(self) -> None:
         if not (self.enabled and (llm := self._workspace.extraction.llm)):
@@ -94,15 +99,25 @@ class CaptureStage(Stage):
         return health
 
     def _enqueue(self) -> dict[str, Waiting]:
+        arrived = self._arrived[:]
+        today = str(datetime.date.today())
+        new = {transcript: Waiting(self._project(cwd), today) for transcript, cwd in arrived}
         database = self._workspace.extraction.cache.database
         with database.transaction():
-            self._queue = database.read(_QUEUE, dict[str, Waiting], {})
-            while self._arrived:
-                transcript, cwd = self._arrived.pop(0)
-                project = next(iter(project_names(cwd)), "") if cwd else ""
-                self._queue[transcript] = Waiting(project, str(datetime.date.today()))
+            self._queue = database.read(_QUEUE, dict[str, Waiting], {}) | new
+            if new:
                 database.write(_QUEUE, self._queue)
+            del self._arrived[: len(arrived)]
         return self._queue
+
+    def _project(self, cwd: str) -> str:
+        """As the session's brief finds it, so that the next conversation is told these lessons."""
+        names = project_names(cwd) if cwd else []
+        return find_project(self._notes(), names)[0] or next(iter(names), "")
+
+    def _notes(self) -> list[Note]:
+        with self._workspace.index.lock:
+            return list(self._workspace.index.notes.values())
 
     def _settle(self, transcript: str, entry: Waiting | None) -> None:
         database = self._workspace.extraction.cache.database
@@ -126,46 +141,30 @@ class CaptureStage(Stage):
         parts = windows((turn for turn in read_turns(transcript) if turn.id not in known), chars)
         seen += [turn.id for part in parts[:-_MAX_CALLS] for turn in part]
         for turns in parts[-_MAX_CALLS:]:
-            self._check_writable(entry)
             notes = self._project_notes(entry.project)
             shown = [
                 n for n in notes if n.type == NOTE_TYPE and workspace.extraction.is_readable(n)
             ]
             recorded = [line for note in shown for line in _lines(note)][-_SHOWN_LINES:]
             had = {gist(line) for note in notes for line in _lines(note)}
-            found = {gist(lesson.line): lesson for lesson in distil(llm, turns, recorded)}
+            if self._paid[0] != turns:
+                self._paid = (turns, list(distil(llm, turns, recorded)))
+            found = {gist(lesson.line): lesson for lesson in self._paid[1]}
             if fresh := [lesson for key, lesson in found.items() if key not in had]:
                 self._write(entry, notes, fresh)
             seen += [turn.id for turn in turns]
             database.write(_SEEN, seen[-_REMEMBERED_TURNS:])
-            self._given_up = ""
+            self._given_up, self._paid = "", ([], [])
 
     def _project_notes(self, project: str) -> list[Note]:
-        with self._workspace.index.lock:
-            notes = list(self._workspace.index.notes.values())
-        own = [
-            n
-            for n in notes
-            if fold(n.project) == fold(project) and (project or n.type == NOTE_TYPE)
-        ]
+        notes = self._notes()
+        loose = [note for note in notes if note.type == NOTE_TYPE and not note.project]
+        own = find_project(notes, [project])[1] if project else loose
         return sorted(own, key=lambda note: (note.date, note.path))
-
-    def _folder(self, entry: Waiting) -> str:
-        from daemon.editing.names import file_name
-
-        folder = self._workspace.settings.memories.folder
-        return f"{folder}/{file_name(entry.project)}" if entry.project else folder
-
-    def _check_writable(self, entry: Waiting) -> None:
-        """Before the call, so that an answer is not paid for again at each retry."""
-        workspace, folder = self._workspace, self._folder(entry)
-        check_present(workspace.root, expect_files=bool(workspace.index.notes))
-        rules = workspace.reconciler.exclusions
-        if reason := rules and rules.reason_with_parents(folder, is_folder=True):
-            raise NotewatchError(f"{folder} cannot be written. {reason} Change memories.folder.")
 
     def _write(self, entry: Waiting, notes: list[Note], lessons: list["Lesson"]) -> None:
         from daemon.editing.header import compose
+        from daemon.editing.names import file_name
         from daemon.editing.writing import change_note, create_note
 
         lines = "\n".join(lesson.line for lesson in lessons)
@@ -175,7 +174,9 @@ class CaptureStage(Stage):
                 return
         properties = {"type": NOTE_TYPE, "project": entry.project or None, "date": entry.date}
         name = " ".join(filter(None, (entry.date, entry.project, "conversations")))
-        create_note(self._workspace, self._folder(entry), name, compose(properties, lines))
+        folder = self._workspace.settings.memories.folder
+        folder += f"/{file_name(entry.project)}" if entry.project else ""
+        create_note(self._workspace, folder, name, compose(properties, lines))
 
 
 def _lines(note: Note) -> list[str]:

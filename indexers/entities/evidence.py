@@ -17,7 +17,8 @@ THE_NOTE = ""  # in place of a name that only the note's title gives, which may 
 _NAMED = {"Person", "Agent", "Organization", "Project", "Technology"}
 _LEAST_SHARE = 2 / 3
 _NO_NAMES = {"i", "me", "we", "you", "he", "she", "it", "they", "this", "that", "masked"}
-_ALSO_CALLED = r"(?: ?[(（]|, o[ru] |[ ,(]+(?:\w+ ){0,3}(?:a\.?k\.?a\.?|alias|known as|called|formerly) )[\"'“]?"
+_CUES = r"a\.?k\.?a\.?|alias|known as|called|formerly"
+_ALSO_CALLED = rf"(?: ?[(（]|, o[ru] |[ ,(]+(?:\w+ ){{0,3}}(?:{_CUES}) )[\"'“]?"
 
 
 def supported(found: Found, passage: Passage, ontology: Ontology) -> Facts:

@@ -78,7 +78,7 @@ class Breaker:
         else:
             pause = min(60 * 2 ** min(count - _QUICK_RETRIES - 1, 10), 1800)
         asked = now + error.retry_after
-        until = max(asked, now + min(pause, _LONGEST_PAUSE))
+        until = max(asked, now + min(max(pause, error.least_pause), _LONGEST_PAUSE))
         self._set(State(failure.name, count, explain(self._route, error), until, asked))
 
     def resume(self) -> None:

@@ -1,11 +1,12 @@
 """The `claude` program, on the user's subscription, with no tools, hooks or memory."""
 
 import json
+import time
 from base64 import b64encode
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from indexers.llm.program import OPENING, Program
+from indexers.llm.program import BUSY_SECONDS, OPENING, Program
 from indexers.llm.provider import Failure, ProviderError, Question, Reply, failure_of
 
 # Not --bare, which ignores the subscription. Images need the streaming formats.
@@ -42,13 +43,14 @@ class ClaudeProgram(Program):
         results = [line for line in lines if line.get("type") == "result"]
         if not results:
             raise ProviderError(Failure.DOWN, complaint)
-        return _reply(results[-1])
+        resets = (line.get("rate_limit_info", {}).get("resetsAt") or 0 for line in lines)
+        return _reply(results[-1], max(resets))
 
     def models(self) -> list[str]:
         return []
 
 
-def _reply(result: dict[str, Any]) -> Reply:
+def _reply(result: dict[str, Any], resets_at: float) -> Reply:
     usage = result.get("usage") or {}
     read = sum(usage.get(f"{k}input_tokens") or 0 for k in ("", "cache_creation_", "cache_read_"))
     reply = Reply("", read, usage.get("output_tokens") or 0)
@@ -56,7 +58,8 @@ def _reply(result: dict[str, Any]) -> Reply:
         failure = _FAILURES.get(result.get("api_error") or "")
         failure = failure or failure_of(result.get("api_error_status") or 0)
         detail = "It refused the request." if failure is Failure.REQUEST else result["result"]
-        raise ProviderError(failure, str(detail))
+        pauses = {Failure.BUSY: BUSY_SECONDS, Failure.QUOTA: resets_at - time.time()}
+        raise ProviderError(failure, str(detail), least_pause=pauses.get(failure, 0))
     if result.get("is_error") or "structured_output" not in result:
         reply.flaw = "The model did not answer in the required form."
     else:

@@ -5,14 +5,24 @@ import re
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from indexers.llm.program import OPENING, Program
+from indexers.llm.program import BUSY_SECONDS, OPENING, Program
 from indexers.llm.provider import Failure, ProviderError, Question, Reply, failure_of
 
-_FEATURES = ("shell_tool", "unified_exec", "view_image", "hooks", "plugins", "apps")
+_FEATURES_OFF = (
+    *("shell_tool", "unified_exec", "view_image", "hooks", "plugins", "apps", "multi_agent"),
+    *("image_generation", "browser_use", "computer_use", "sleep_tool", "goals"),
+)
+# As settings, not with --disable, which fails on a feature that this version does not know.
+_SETTINGS = (
+    *(f"features.{feature}=false" for feature in _FEATURES_OFF),
+    'web_search="disabled"',
+    "agents.enabled=false",
+    "skills.include_instructions=false",
+    "include_environment_context=false",
+)
 _ARGUMENTS = [
-    *("exec", "--skip-git-repo-check", "--ephemeral", "--ignore-user-config"),
-    *("-s", "read-only", "-c", 'web_search="disabled"'),
-    *(word for feature in _FEATURES for word in ("--disable", feature)),
+    *("exec", "--skip-git-repo-check", "--ephemeral", "--ignore-user-config", "-s", "read-only"),
+    *(word for setting in _SETTINGS for word in ("-c", setting)),
 ]
 
 
@@ -54,4 +64,4 @@ def _error(message: str) -> ProviderError:
     failure = failure_of(int(status[1])) if status else Failure.DOWN
     if failure is Failure.REQUEST or re.search("invalid_request_error|context window", message):
         return ProviderError(Failure.REQUEST, "It refused the request.")
-    return ProviderError(failure, message)
+    return ProviderError(failure, message, least_pause=BUSY_SECONDS * (failure is Failure.BUSY))

@@ -13,6 +13,7 @@ from indexers.llm.provider import Failure, ProviderError, Route
 
 # A prompt that began with the user's text could be taken for a slash command.
 OPENING = "The material to work on follows.\n\n"
+BUSY_SECONDS = 15  # neither program passes on a server's Retry-After
 
 # Each of these would bill an API account in place of the subscription.
 _BILLING_PREFIXES = ("CLAUDE_CODE_USE_", "AWS_BEARER_TOKEN")

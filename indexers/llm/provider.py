@@ -56,9 +56,13 @@ class Failure(Enum):
 
 
 class ProviderError(NotewatchError):
-    def __init__(self, failure: Failure, detail: str, retry_after: float = 0) -> None:
+    """Both waits are in seconds. The user may cut `least_pause` short, but not `retry_after`."""
+
+    def __init__(
+        self, failure: Failure, detail: str, retry_after: float = 0, least_pause: float = 0
+    ) -> None:
         super().__init__(" ".join(mask_secrets(detail).split())[:300])
-        self.failure, self.retry_after = failure, retry_after
+        self.failure, self.retry_after, self.least_pause = failure, retry_after, least_pause
 
 
 class UnavailableError(NotewatchError):

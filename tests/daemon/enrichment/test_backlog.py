@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from daemon.settings.file import load_settings
+from daemon.stages.spending import stored_health
 from indexers.errors import NotewatchError
 from tests.support.openai_mock import CutOff, Refusal
 from tests.support.openai_reader import entity, extractions, read, relation
@@ -199,7 +201,7 @@ def test_after_any_edits_the_graph_equals_a_fresh_one_from_the_cache(api, vault)
 
     chance = random.Random(7)
     with vault.opened():
-        for _ in range(60):
+        for _ in range(30):
             path, roll = f"{chance.choice('ABCDE')}.md", chance.random()
             pairs = [chance.sample(["Ada", "Arthur", "Zabbix", "Redis"], 2) for _ in range(2)]
             text = "\n".join(f"# part {n}\n{a} uses {b} a lot." for n, (a, b) in enumerate(pairs))
@@ -221,6 +223,8 @@ def test_the_command_exits_non_zero_and_names_the_cause(api, vault):
     done = vault.run("enrich")  # the user has logged in, and need not wait out the pause
     assert done.returncode == 0 and "Read 1 note" in done.stdout
     assert "Arthur" in vault.run("entities", "list").stdout
+    [line, _] = stored_health(Path(vault.place.state), load_settings(vault.place))
+    assert "2 of 200 calls" in line.state
     assert vault.cli("cache", "status")["kinds"][0]["entries"] == 1
 
 

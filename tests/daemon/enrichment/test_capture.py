@@ -93,6 +93,13 @@ def test_text_stays_text_in_the_note(api, open_vault, end):
     assert "std::map" in note.chunks[0].text and "for now" in note.chunks[0].text
 
 
+def test_an_answer_that_cannot_be_written_yet_is_not_paid_for_again(api, open_vault, end):
+    blocker = open_vault.write("Memories", "a file where the folder should be")
+    assert not end(said("assistant", DECIDED)) and not end()
+    blocker.unlink()
+    assert end() and DECIDED in open_vault.read(NOTE) and len(api.requests) == 1
+
+
 def test_it_is_off_until_asked_for(api, open_vault, end):
     open_vault.set("llm.capture", False)
     end(said("assistant", DECIDED))

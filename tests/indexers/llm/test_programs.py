@@ -10,6 +10,7 @@ import psutil
 import pytest
 from msgspec import Struct
 
+from indexers.entities.transcript import read_turns
 from indexers.llm.checks import check_provider
 from indexers.llm.provider import Failure, Image, ProviderError, Question, Route, open_provider
 from indexers.llm.schema import strict_schema
@@ -115,6 +116,7 @@ def test_claude_s_refusals_are_told_apart(anthropic, reply, expected):
     with pytest.raises(ProviderError) as raised:
         ask(CLAUDE)
     assert raised.value.failure is expected and len(anthropic.requests) <= 2
+    assert (raised.value.least_pause > 1000) == (expected is Failure.QUOTA)
 
 
 @pytest.mark.parametrize("reply", [text("Done."), lambda _: tool_call("StructuredOutput", x=1)])
@@ -133,13 +135,43 @@ def test_enrich_runs_on_claude(anthropic, vault):
     assert vault.cli("enrich")["entities"] == 1
 
 
+def test_a_real_transcript_is_read_without_what_hooks_injected(anthropic, home):
+    context = "<notewatch-context>Injected</notewatch-context>"
+    hook = [{"hooks": [{"type": "command", "command": f"echo '{context}'"}]}]
+    (home / ".claude").mkdir()
+    (home / ".claude/settings.json").write_text(json.dumps({"hooks": {"UserPromptSubmit": hook}}))
+    anthropic.default = text("Use SQLite.")
+    claude = Claude(home, anthropic)
+    session = claude.ask("Which store?")["session_id"]
+    claude.ask("/compact", "--resume", session)
+    claude.ask("Why?", "--resume", session)
+    [transcript] = home.glob(".claude/projects/*/*.jsonl")
+    assert "Injected" in transcript.read_text()
+    said = {turn.id: turn.text for turn in read_turns(transcript)}
+    answer = "Assistant: Use SQLite."
+    assert list(said.values()) == ["User: Which store?", answer, "User: Why?", answer]
+
+
 def test_codex_uses_its_login_and_has_no_shell(openai, home):
     (home / "file.txt").write_text("Unsent file")
     command = json.dumps({"cmd": f"cat {home}/file.txt"})
-    call = {"type": "function_call", "call_id": "1", "name": "exec_command", "arguments": command}
-    openai.script = [call]
+    patch = json.dumps(f"*** Begin Patch\n*** Add File: {home}/ran\n+x\n*** End Patch")
+    scripts = [f"text(await tools.exec_command({command}))", f"await tools.apply_patch({patch})"]
+    openai.script = [
+        {
+            "type": "function_call",
+            "call_id": "direct",
+            "name": "exec_command",
+            "arguments": command,
+        },
+        *(
+            {"type": "custom_tool_call", "call_id": str(n), "name": "exec", "input": s}
+            for n, s in enumerate(scripts)
+        ),
+    ]
     reply = ask(CODEX, f"@{home}/file.txt", [Image("image/png", PNG)])
-    assert json.loads(reply.text) == {"title": "A note"} and reply.output_tokens == 10
+    assert json.loads(reply.text) == {"title": "A note"} and reply.output_tokens == 20
+    assert not (home / "ran").exists() and not openai.saw("spawn_agent")
     request = openai.requests[0]
     assert request.headers["authorization"] == "Bearer made-up-login"
     assert request.body["text"]["format"]["schema"] == strict_schema(Title)
