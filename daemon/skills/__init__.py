@@ -1,0 +1,1 @@
+"""Skills: instructions from one folder of the vault, given to Claude when they fit."""
