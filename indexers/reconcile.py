@@ -1,16 +1,17 @@
 """The one way in which the index learns what is on disk: stat, then hash, then parse."""
 
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from itertools import islice
 from pathlib import Path
 
 from msgspec.structs import replace
 
+from indexers.attachments.keeper import Keeper
 from indexers.errors import NotewatchError
 from indexers.index import Change, Index
 from indexers.vault.exclusions import Exclusions, UnreadableRulesError, holds_rules
-from indexers.vault.note import Note, Stamp, within
+from indexers.vault.note import Note, Stamp, is_note_path, within
 from indexers.vault.parse import NotANote
 from indexers.vault.reading import Job, Reading, ReadingPool, read_note
 from indexers.vault.scan import Listing, Scanner, check_present
@@ -32,6 +33,8 @@ class Reconciler:
         self.problems: dict[str, str] = {}
         self.halted: tuple[str, str] | None = None  # the path and cause that stop all indexing
         self.exclusions: Exclusions | None = None
+        self.attachments = Keeper(root, index, self._is_note_known)
+        self.observers: list[Callable[[Collection[str]], None]] = []  # told what was compared
         self._index = index
         self._folders: set[str] = set()
         self._pool: ReadingPool | None = None
@@ -59,8 +62,13 @@ class Reconciler:
         if "" in paths:
             self._folders.clear()
         self._folders |= listing.folders
-        self._drop_missing(paths, listing, afresh)
-        return self._queue_changed(paths, listing, afresh)
+        detached = self._drop_missing(paths, listing, afresh)
+        queued = self._queue_changed(paths, listing, afresh)
+        self.attachments.scanned(paths, listing.attachments, detached, afresh)
+        self._settle_attachments()
+        for observer in self.observers:
+            observer(paths)
+        return queued
 
     def read_now(self, paths: Iterable[str]) -> None:
         """Read these queued notes ahead of the rest."""
@@ -89,6 +97,14 @@ class Reconciler:
         with self._index.lock:
             return [p for p, read in self.left_out.items() if read.left_out is NotANote.GENERATED]
 
+    def _is_note_known(self, path: str) -> bool:
+        is_indexed = path in self._index.notes and is_note_path(path)
+        return is_indexed or path in self.backlog or path in self.left_out
+
+    def _settle_attachments(self) -> None:
+        private = {path: read.references for path, read in self.left_out.items() if read.references}
+        self.attachments.settle(private, self.backlog, self.problems)
+
     def _among(self, known: Collection[str], paths: Collection[str]) -> set[str]:
         """Those of `known` that are at or below `paths`."""
         if "" in paths:
@@ -98,7 +114,8 @@ class Reconciler:
             found.update(path for path in known if path.startswith(folders))
         return found
 
-    def _drop_missing(self, paths: Collection[str], listing: Listing, afresh: bool) -> None:
+    def _drop_missing(self, paths: Collection[str], listing: Listing, afresh: bool) -> set[str]:
+        """Returns the attachments that are gone."""
         index, exclusions = self._index, self.exclusions
         assert exclusions
 
@@ -117,11 +134,8 @@ class Reconciler:
         def missing(known: Collection[str], listed: Collection[str]) -> set[str]:
             return {path for path in self._among(known, paths).difference(listed) if is_gone(path)}
 
-        change = Change(
-            dropped=missing(index.notes, listing.notes),
-            attached=listing.attachments - index.attachments,
-            detached=missing(index.attachments, listing.attachments),
-        )
+        dropped = missing(index.notes, listing.notes.keys() | listing.attachments.keys())
+        detached = missing(self.attachments.files, listing.attachments)
         for path in self._among(self.backlog, paths).difference(listing.notes):
             del self.backlog[path]
         with index.lock:
@@ -130,7 +144,8 @@ class Reconciler:
             for path in self._among(self.problems, paths):
                 del self.problems[path]
             self.problems.update(listing.problems)
-        index.apply(change)
+        index.apply(Change(dropped=dropped, detached=detached & index.attachments))
+        return detached
 
     def _lost_mount(self, note: Note) -> str | None:
         """The folder at which this note's file system used to be, if it no longer is."""
@@ -175,6 +190,7 @@ class Reconciler:
         index.apply(change, urgent)
         for reading in readings:
             del self.backlog[reading.path]
+        self._settle_attachments()
         # Whether a vanished file was deleted, or its drive has gone, is the scan's to say.
         if gone := {reading.path for reading in readings if reading.gone}:
             self.compare(gone)

@@ -10,9 +10,12 @@ if TYPE_CHECKING:
 PAGE = "Page "  # with its number, the heading of a PDF's chunks
 
 
+def is_pdf_path(path: str) -> bool:
+    return path[-4:].lower() == ".pdf"
+
+
 def page_of(note: Note, chunk: Chunk) -> int | None:
-    is_pdf = note.path[-4:].lower() == ".pdf"
-    return int(chunk.headings[0].removeprefix(PAGE)) if is_pdf else None
+    return int(chunk.headings[0].removeprefix(PAGE)) if is_pdf_path(note.path) else None
 
 
 def embedded_in(index: "Index", note: Note, hidden: list[str]) -> list[str]:

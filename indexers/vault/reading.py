@@ -8,6 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
+from indexers.attachments.references import References, references_in
 from indexers.errors import NotewatchError
 from indexers.vault.note import Note, Stamp, digest
 from indexers.vault.parse import NotANote, parse_note
@@ -33,6 +34,7 @@ class Reading(Struct):
     refused: str = ""  # it cannot be indexed as it is
     unreadable: str = ""  # it could not be read this time
     gone: bool = False
+    references: References | None = None  # of a private note, whose attachments are private too
 
 
 def read_note(root: Path, job: Job) -> Reading:
@@ -45,6 +47,8 @@ def read_note(root: Path, job: Job) -> Reading:
                 reading.note = parsed
             else:
                 reading.left_out = parsed
+                if parsed is NotANote.PRIVATE:
+                    reading.references = references_in(data)
     except (FileNotFoundError, NotADirectoryError):
         reading.gone = True
     except OSError as error:

@@ -22,7 +22,7 @@ _ICLOUD_PLACEHOLDER = re.compile(r"\.(.+)\.icloud")
 @dataclass
 class Listing:
     notes: dict[str, Stamp] = field(default_factory=dict)
-    attachments: set[str] = field(default_factory=set)
+    attachments: dict[str, Stamp] = field(default_factory=dict)
     folders: set[str] = field(default_factory=set)
     problems: dict[str, str] = field(default_factory=dict)
     # Files and folders that could not be seen. What is known of them is kept.
@@ -135,15 +135,13 @@ class Scanner:
             listing.problems[path] = problem
         elif is_folder:
             return True
-        elif is_note_path(name):
-            listing.notes[path] = Stamp(
+        elif stat.S_ISREG(status.st_mode):
+            (listing.notes if is_note_path(name) else listing.attachments)[path] = Stamp(
                 status.st_mtime_ns,
                 status.st_ctime_ns,
                 status.st_size,
                 status.st_dev != self._device,
             )
-        elif stat.S_ISREG(status.st_mode):
-            listing.attachments.add(path)
         return False
 
     def _cannot_see(self, path: str, problem: str) -> None:

@@ -6,10 +6,18 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from indexers.attachments.boards import is_board_path
+from indexers.attachments.hits import is_pdf_path
+from indexers.images.files import is_image_path
 from indexers.vault.exclusions import Exclusions
 from indexers.vault.note import Stamp, fold, within
 from indexers.vault.reading import Job, read_note
 from indexers.vault.scan import MEMORY_FILE, Listing, Scanner
+
+_UNSEARCHED = (
+    "It has no text in the index. An attachment has none while it waits to be read, if only "
+    "private notes embed it, or if it is an image that no note embeds or that has its own note."
+)
 
 
 class Verdict(Struct):
@@ -35,6 +43,11 @@ def judge(
         if not is_indexed(path, listing.notes[path]):
             return Verdict(path, False, "It is new or changed, and waits for the daemon or `sync`.")
         return Verdict(path, True, f"Indexed. {reading.note.problem}".strip())
+    if path in listing.attachments:
+        if is_indexed(path, listing.attachments[path]):
+            return Verdict(path, True, "Its text is indexed.")
+        if is_pdf_path(path) or is_board_path(path) or is_image_path(path):
+            return Verdict(path, False, _UNSEARCHED)
     reason = exclusions.reason_with_parents(path, (root / path).is_dir()) or next(
         (problem for where, problem in listing.problems.items() if within(path, where)), ""
     )

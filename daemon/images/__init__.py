@@ -1,0 +1,1 @@
+"""Giving a picture its place in the vault and a note."""

@@ -1,0 +1,36 @@
+"""Which files secret notes embedded when last seen. One may be out of sight after a restart."""
+
+import os
+from collections.abc import Collection, Iterable, Mapping
+from pathlib import PurePosixPath
+
+from indexers.attachments.references import References
+from indexers.attachments.standing import Standing
+from indexers.vault.note import digest, path_id
+
+# For each file, its secret notes and the folders above them. All by hash: a name can be private.
+Remembered = dict[int, frozenset[int]]
+
+
+def remember(standing: Standing, secret: Collection[str]) -> Remembered:
+    return {
+        path_id(file): frozenset(
+            digest(os.fsencode(str(place)))
+            for note in standing.holders[file]
+            if note in secret
+            for place in (note, *PurePosixPath(note).parents)
+        )
+        for file in standing.private
+    }
+
+
+def presume(
+    remembered: Remembered, files: Iterable[str], unseen: Iterable[str]
+) -> Mapping[str, References]:
+    """What the notes at or below the `unseen` paths are taken to embed."""
+    held: dict[str, list[tuple[str, bool]]] = {}
+    if remembered and (places := {digest(os.fsencode(p)): p for p in unseen}):
+        for file in files:
+            for place in remembered.get(path_id(file), frozenset()) & places.keys():
+                held.setdefault(places[place], []).append((f"/{file}", True))
+    return {place: References(tuple(embeds)) for place, embeds in held.items()}

@@ -1,0 +1,61 @@
+"""The process that decodes pictures and PDFs and runs OCR. Each library loads on first use."""
+
+import os
+import sys
+from functools import cache
+from typing import TYPE_CHECKING
+
+from indexers.images.files import UnfitError
+from indexers.images.messages import Reply, Request, Sight
+from indexers.worker import serve
+
+if TYPE_CHECKING:
+    from indexers.images.ocr import Ocr
+
+_THREADS, _NICENESS = map(int, sys.argv[1:])
+
+
+@cache
+def _ocr() -> "Ocr":
+    from indexers.images.ocr import Ocr
+
+    return Ocr(_THREADS)
+
+
+def _answer(request: Request) -> Reply:
+    if request.action == "download":
+        from indexers.images.download import download
+
+        return Reply(data=download(request.address))
+    from indexers.attachments import pdf
+    from indexers.images import decoding
+
+    match request.action:
+        case "look":
+            pixels, kind, taken = decoding.decode(request.data)
+            return Reply(sight=Sight(kind, taken, *_ocr().read(pixels)))
+        case "preview":
+            return Reply(data=decoding.preview(request.data))
+        case "pages":
+            return Reply(pages=pdf.read_pages(request.address))
+        case "scan":
+            text, _ = _ocr().read(pdf.render_page(request.address, request.page))
+            return Reply(sight=Sight(text=text))
+    if _THREADS:
+        _ocr()
+    return Reply()
+
+
+def _handle(request: Request) -> Reply:
+    try:
+        return _answer(request)
+    except UnfitError as error:
+        return Reply(unfit=str(error))
+    except OSError as error:
+        if not request.address:
+            raise
+        return Reply(unreadable=error.strerror or type(error).__name__)
+
+
+os.nice(_NICENESS)
+serve(Request, _handle)
