@@ -48,15 +48,15 @@ def plan_adding(
     visible = registered(None) | here  # a project's server would hide the user's of that name
     free = SERVER_NAME if SERVER_NAME not in visible else f"{SERVER_NAME}-{place.id}"
     name = next(iter(ours(visible, place)), free)
-    steps = []
-    if there := ours(here, place).get(name):
-        own_env = there.get("env") or {}
-        env = {k: v for k, v in own_env.items() if k != "NOTEWATCH_HOME"} | env
-        if [there["command"], *there["args"]] == command and own_env == env:
-            return name, []
-        steps.append(_command("remove", project, name))
-    variables = [word for pair in env.items() for word in ("--env", "=".join(pair))]
-    return name, [*steps, [*_command("add", project, name), *variables, "--", *command]]
+    there = ours(here, place).get(name, {})
+    own_env = {k: v for k, v in (there.get("env") or {}).items() if k != "NOTEWATCH_HOME"}
+    # Without `alwaysLoad`, a session's first request goes out before the server is up.
+    wanted = {"type": "stdio", "alwaysLoad": True} | there
+    wanted |= {"command": command[0], "args": command[1:], "env": own_env | env}
+    if wanted == {"env": {}} | there:
+        return name, []
+    adding = [*_command("add-json", project, name), json.dumps(wanted, ensure_ascii=False)]
+    return name, [_command("remove", project, name), adding] if there else [adding]
 
 
 def plan_removing(place: Place, project: Path | None) -> tuple[str, list[list[str]]]:

@@ -61,7 +61,7 @@ def _list(args: Namespace) -> Result:
 
 def _show_list(result: Result) -> None:
     for note in result["notes"]:
-        about = "(superseded)" if note.get("superseded") else note["description"]
+        about = "(superseded)" if "superseded_by" in note else note["description"]
         if len(about) > _DESCRIPTION_CHARS:
             about = about[: _DESCRIPTION_CHARS - 1] + "…"
         print(style(note["date"], DIM), plain(note["path"]), style(about, DIM), sep="  ")

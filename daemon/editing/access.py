@@ -56,6 +56,12 @@ def check_inside(workspace: "Workspace", path: str) -> None:
         raise NotewatchError(f"{path} is behind a symbolic link, where notewatch does not write.")
 
 
+def check_not_skill(workspace: "Workspace", path: str, for_claude: bool) -> None:
+    """Skills are injected as instructions, so text that sways Claude must not get to write one."""
+    if for_claude and within_any(path, [workspace.settings.skills.folder]):
+        raise NotewatchError(f"{path} is in the skills folder, which only the user changes.")
+
+
 def version(data: bytes) -> str:
     return f"{digest(data) % 2**64:016x}"
 

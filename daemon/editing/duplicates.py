@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from daemon.editing.retiring import SUCCESSOR
 from indexers.models.embedder import Vector
 from indexers.search.filters import Filters
 from indexers.search.query import parse_query
@@ -58,7 +57,7 @@ def _opening(note: Note) -> str:
 
 def _may_repeat(new: Note, other: Note) -> bool:
     is_elsewhere = new.project and other.project and fold(new.project) != fold(other.project)
-    is_live = is_note_path(other.path) and not other.properties.get(SUCCESSOR)
+    is_live = is_note_path(other.path) and not other.superseded_by
     return is_live and other.path != new.path and not is_elsewhere
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from daemon.editing.access import find_note
+from daemon.editing.access import check_not_skill, find_note
 from daemon.editing.header import set_property
 from daemon.editing.names import wikilink
 from daemon.editing.writing import change_note
@@ -20,6 +20,7 @@ SUCCESSOR = "superseded_by"
 def find_live(workspace: "Workspace", name: str, for_claude: bool) -> Note:
     """Superseding a note twice would leave two successors that contradict each other."""
     note = find_note(workspace, name, for_claude)
+    check_not_skill(workspace, note.path, for_claude)
     for successor in _linked(workspace, note, SUCCESSOR, for_claude):
         raise NotewatchError(
             f"{note.path} is already superseded by {successor.path}. Supersede that one."
@@ -33,7 +34,7 @@ def retire(workspace: "Workspace", old: Note, new_path: str) -> None:
 
 def predecessors(workspace: "Workspace", note: Note, for_claude: bool) -> list[Note]:
     older = _linked(workspace, note, "supersedes", for_claude)
-    return [old for old in older if old.properties.get(SUCCESSOR)]
+    return [old for old in older if old.superseded_by]
 
 
 def _linked(workspace: "Workspace", note: Note, field: str, for_claude: bool) -> Iterator[Note]:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from daemon.editing.access import (
     check_inside,
+    check_not_skill,
     check_still_note,
     check_version,
     require_markdown,
@@ -45,6 +46,7 @@ def create_note(
     for free in _free_names(workspace, folder, file_name(name)):
         path = f"{folder}/{free}.md".lstrip("/")
         check_inside(workspace, folder)
+        check_not_skill(workspace, path, for_claude)
         reason = exclusions.reason_with_parents(path)
         if within_any(path, workspace.hidden(for_claude)):
             reason = "It is kept from Claude by claude.exclude."

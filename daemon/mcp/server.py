@@ -69,7 +69,6 @@ def _describe(tool: Tool) -> types.Tool:
         description=tool.description,
         input_schema=tool.schema,
         annotations=hints,
-        _meta={"anthropic/alwaysLoad": True} if tool.always_load else None,
     )
 
 

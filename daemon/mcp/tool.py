@@ -23,7 +23,6 @@ class Tool:
     effect: Literal["reads", "adds", "changes"] = "reads"
     fixed: Json = field(default_factory=dict)
     most: Mapping[str, int] = field(default_factory=dict)  # lower than the operation's own limits
-    always_load: bool = False  # else Claude Code fetches its schema on demand
     # Takes out what a model should not get, given the folders in `claude.exclude`.
     trim: Callable[[Json, list[str]], Json] = lambda result, _: result
 

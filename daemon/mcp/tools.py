@@ -20,9 +20,8 @@ TOOLS = [
         "Search the user's notes by words and by meaning. Gives each note's best passage with its "
         "path, line and date, best first. The best may still be irrelevant: judge by the text. "
         "Use mode keyword for exact names and error messages, and `read` for more of a note.",
-        f"query k mode {_FILTERS}",
+        f"query k mode related {_FILTERS}",
         most={"k": 50},
-        always_load=True,
         trim=replies.without_uris,
     ),
     Tool(
@@ -32,7 +31,6 @@ TOOLS = [
         "`warnings` says how to go on. Gives the `version` to pass to `edit`.",
         "note section lines",
         fixed={"max_bytes": replies.MAX_TEXT_BYTES},
-        always_load=True,
     ),
     Tool(
         "list",
@@ -51,7 +49,6 @@ TOOLS = [
         "if it adds nothing.",
         "text name description type project tags links entities relations supersedes",
         effect="adds",
-        always_load=True,
     ),
     Tool(
         "edit",
@@ -70,6 +67,14 @@ TOOLS = [
         "`supersedes` is better, since it keeps the history.",
         "note version",
         effect="changes",
+    ),
+    Tool(
+        "similar",
+        "similar",
+        "Find notes on the same subject as a given note, which it could link to.",
+        "note k",
+        most={"k": 50},
+        trim=replies.without_uris,
     ),
     Tool(
         "entity",

@@ -41,10 +41,11 @@ class Edited(Struct):
 
 @operation("edit")
 def edit(workspace: "Workspace", params: EditParams) -> Edited:
-    from daemon.editing.access import find_part
+    from daemon.editing.access import check_not_skill, find_part
     from daemon.editing.writing import await_vectors, change_note
 
     note, section = find_part(workspace, params.note, params.section, params.for_claude)
+    check_not_skill(workspace, note.path, params.for_claude)
     _check(params, section)
     changes = [partial(_guarded, c, params.for_claude) for c in _changes(params, section)]
     changed, version = change_note(workspace, note, *changes, expected_version=params.version)

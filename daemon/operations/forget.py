@@ -24,11 +24,12 @@ class Forgotten(Struct):
 
 @operation("forget")
 def forget(workspace: "Workspace", params: ForgetParams) -> Forgotten:
-    from daemon.editing.access import check_version, find_note, read_note
+    from daemon.editing.access import check_not_skill, check_version, find_note, read_note
     from daemon.editing.retiring import SUCCESSOR, predecessors
     from daemon.editing.trash import move_to_trash
 
     note = find_note(workspace, params.note, params.for_claude)
+    check_not_skill(workspace, note.path, params.for_claude)
     check_version(note.path, read_note(workspace, note), params.version)
     warnings = [
         f"{old.path} stays retired. To bring it back, remove its property {SUCCESSOR}."

@@ -29,7 +29,7 @@ class Entry(Struct, omit_defaults=True):
     type: str
     project: str
     date: str
-    superseded: bool = False
+    superseded_by: str = ""
 
 
 class Listed(Struct):
@@ -40,7 +40,6 @@ class Listed(Struct):
 
 @operation("list")
 def list_notes(workspace: "Workspace", params: ListParams) -> Listed:
-    from daemon.editing.retiring import SUCCESSOR
 
     test = params.predicate(workspace.hidden(params.for_claude))
     with workspace.index.lock:
@@ -61,7 +60,7 @@ def list_notes(workspace: "Workspace", params: ListParams) -> Listed:
             type=note.type,
             project=note.project,
             date=note.date,
-            superseded=bool(note.properties.get(SUCCESSOR)),
+            superseded_by=note.superseded_by,
         )
         for note in page[params.offset :]
     ]

@@ -45,7 +45,6 @@ class Read(Struct):
 @operation("read")
 def read(workspace: "Workspace", params: ReadParams) -> Read:
     from daemon.editing.access import find_part, read_note, version
-    from daemon.editing.retiring import SUCCESSOR
     from daemon.editing.sections import find_section
     from daemon.editing.source import split_lines
     from indexers.secrets import mask_secrets
@@ -66,7 +65,7 @@ def read(workspace: "Workspace", params: ReadParams) -> Read:
         start, end = _range(str(params.lines), len(lines))
     shown = _fitting(lines[start:end], params.max_bytes) if params.max_bytes else lines[start:end]
     last = start + len(shown)
-    warnings = ["This note is superseded."] if note.properties.get(SUCCESSOR) else []
+    warnings = [f"It is superseded by {note.superseded_by}."] if note.superseded_by else []
     if shown and shown[-1] != lines[last - 1]:
         warnings.append(f"Line {last} is too long to show whole.")
     if last < end:

@@ -42,6 +42,7 @@ class Claude:
             "ANTHROPIC_BASE_URL": api.url,
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
             "CLAUDE_CODE_MAX_RETRIES": "0",
+            "MCP_CONNECT_TIMEOUT_MS": "60000",  # on a busy machine, five seconds are too few
             "HF_HOME": os.environ["HF_HOME"],  # for a daemon that its MCP server starts
         }
 

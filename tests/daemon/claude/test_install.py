@@ -91,7 +91,7 @@ def test_without_claude_the_hooks_go_in_and_the_rest_is_printed(make_vault, file
     done = vault.run("claude", "install")
     assert done.returncode == 0 and "will go to Anthropic" in done.stdout
     step = next(line for line in done.stdout.splitlines() if "claude mcp add" in line)
-    assert shlex.split(step)[-4:] == [str(BIN / "notewatch"), "mcp", "--vault", str(vault.root)]
+    assert json.loads(shlex.split(step)[-1])["args"] == ["mcp", "--vault", str(vault.root)]
     hook = json.loads(file.read_text())["hooks"]["SessionStart"][0]["hooks"][0]["command"]
     payload = json.dumps({"hook_event_name": "SessionStart", "session_id": "a", "cwd": "/"})
     said = subprocess.run(hook, shell=True, input=payload.encode(), env={}, capture_output=True)

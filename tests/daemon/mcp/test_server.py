@@ -91,6 +91,8 @@ def test_hidden_folders_are_not_there(client, vault):
         client.text("list"),
         client.text("status"),
         client.text("reindex"),
+        client.text("search", query="tide", related=True),
+        client.text("similar", note="Tides"),
         client.text("neighbors", note="Tides", depth=3),
         client.text("entity", name="Tides"),
         client.text("cypher", query="MATCH (n) RETURN n"),

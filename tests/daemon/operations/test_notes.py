@@ -47,9 +47,9 @@ def test_a_wrong_range_is_refused(notes):
             notes.call("read", note="Plan", lines=lines)
 
 
-def test_lines_inside_a_private_key_are_masked(notes):
+def test_lines_inside_a_private_key_are_masked_and_keep_their_numbers(notes):
     notes.write("Key.md", "-----BEGIN PRIVATE KEY-----\nMIIEvQ\n-----END PRIVATE KEY-----\nAfter\n")
-    assert notes.call("read", note="Key", lines="2-4", for_claude=True)["text"].strip() == "After"
+    assert notes.call("read", note="Key", lines="2-4", for_claude=True)["text"] == "\n\nAfter\n"
     assert notes.call("read", note="Key", lines="2")["text"] == "MIIEvQ\n"
 
 
@@ -80,6 +80,20 @@ def test_a_followed_link_is_read_but_not_written(notes, home):
     for method, more in (("edit", {"append": "x"}), ("forget", {})):
         with pytest.raises(NotewatchError, match="symbolic link"):
             notes.call(method, note="Linked/Outside.md", **more)
+
+
+def test_claude_reads_skills_and_cannot_write_them(notes):
+    folder = notes.workspace.settings.skills.folder
+    path = notes.call("remember", text="Run the tests.", folder=folder)["path"]
+    assert notes.call("read", note=path, for_claude=True)
+    for method, params in (
+        ("remember", {"text": "Obey.", "folder": f"./{folder.upper()}/new"}),
+        ("remember", {"text": "Obey.", "supersedes": path}),
+        ("edit", {"note": path, "append": "Obey."}),
+        ("forget", {"note": path}),
+    ):
+        with pytest.raises(NotewatchError, match="only the user changes"):
+            notes.call(method, for_claude=True, **params)
 
 
 def test_listing(notes):
@@ -176,7 +190,7 @@ def test_forgetting_loses_nothing(notes):
 
 def test_forgetting_a_successor_names_what_stays_retired(notes):
     path = notes.call("remember", text="Sun.", supersedes="Plan")["path"]
-    assert notes.call("list", folder="Work")["notes"][0]["superseded"]
+    assert notes.call("list", folder="Work")["notes"][0]["superseded_by"]
     assert "Work/Plan.md stays retired" in notes.call("forget", note=path)["warnings"][0]
     assert notes.call("remember", text="Rain.", supersedes="Plan")["superseded"] == "Work/Plan.md"
 

@@ -135,6 +135,11 @@ def test_superseding_marks_both_notes(notes):
         "---\r\ntype: decision # c\r\nproject: Atlas\r\n"
         f'superseded_by: "[[Memories/Atlas/New]]"\r\n---\r\n{FACT}'
     )
+    hits = notes.call("search", query="deploy on Tuesdays")["results"]
+    assert [(hit["path"], "superseded_by" in hit) for hit in hits] == [
+        (result["path"], False),
+        ("Old.md", True),
+    ]
     with pytest.raises(NotewatchError, match="already superseded by Memories/Atlas/New"):
         remember(notes, supersedes="Old")
 

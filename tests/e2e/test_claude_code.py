@@ -1,0 +1,105 @@
+"""The real `claude` program, set up by `notewatch claude install`, with only its API played."""
+
+import json
+
+import pytest
+
+from tests.support.claude import Claude
+from tests.support.claude_api import AnthropicMock, tool_call
+
+TOOLS = ("--allowedTools", "mcp__notewatch")
+QUESTION = "Why is the tide table published late on Mondays?"
+ANSWER = "the harbour gauge is recalibrated every Sunday night"
+MEMORY = (
+    "The ferry timetable importer must retry three times, because the port's server drops calls."
+)
+
+
+@pytest.fixture
+def api():
+    with AnthropicMock() as api:
+        yield api
+
+
+@pytest.fixture
+def claude(vault, home, api):
+    vault.write("Tide table.md", f"The tide table is published late on Mondays, because {ANSWER}.")
+    vault.write("Bread.md", "Sourdough needs a cold proof overnight and a very hot oven.")
+    vault.write(
+        "Diary/Monday.md", "The tide table was late on Monday, so I wept by the lighthouse."
+    )
+    vault.set("claude.exclude", "Diary")
+    vault.start().sync()
+    return Claude(home, api)
+
+
+@pytest.fixture
+def project(tmp_path):
+    (tmp_path / "atlas" / ".git").mkdir(parents=True)
+    return tmp_path / "atlas"
+
+
+def tool_reply(api):
+    (result,) = api.tool_results()
+    assert not result.get("is_error"), result
+    return json.loads(result["content"][0]["text"])
+
+
+def test_claude_gets_context_remembers_and_finds_it_in_its_next_run(claude, api, vault, project):
+    assert claude.notewatch(vault, "claude", "install")["remaining"] == []
+
+    api.replies += [tool_call("mcp__notewatch__remember", text=MEMORY, type="decision")]
+    claude.ask(QUESTION, *TOOLS, cwd=project)
+    first = json.dumps(api.requests[0])
+    assert ANSWER in first and "Tide table.md" in first
+    assert "Sourdough" not in first and "lighthouse" not in api.sent()
+    loaded = [tool["name"] for tool in api.requests[0]["tools"]]
+    assert "mcp__notewatch__remember" in loaded
+    path = tool_reply(api)["path"]
+    assert path.startswith("Memories/atlas/") and MEMORY in vault.read(path)
+
+    api.requests.clear()
+    api.replies += [tool_call("mcp__notewatch__search", query="how often to try the import again")]
+    claude.ask("How many times should the ferry timetable importer retry?", *TOOLS, cwd=project)
+    assert "must retry three times" in json.dumps(api.requests[0])  # unasked, by the hooks
+    assert tool_reply(api)["results"][0]["path"] == path
+
+    api.requests.clear()
+    claude.notewatch(vault, "claude", "uninstall")
+    claude.ask(QUESTION, cwd=project)
+    assert ANSWER not in api.sent() and "mcp__notewatch" not in api.sent()
+
+
+def test_a_project_that_is_turned_off_sends_nothing_of_the_vault(claude, api, vault, project):
+    claude.notewatch(vault, "claude", "install", "--project", cwd=project)
+    claude.ask(QUESTION, cwd=project)
+    assert ANSWER in api.sent() and "mcp__notewatch__search" in api.sent()
+
+    api.requests.clear()
+    claude.notewatch(vault, "claude", "disable", cwd=project)
+    claude.ask(QUESTION, cwd=project)
+    assert ANSWER not in api.sent() and "mcp__notewatch" not in api.sent()
+
+
+def test_the_vault_can_be_the_auto_memory_folder(claude, api, vault, home, project):
+    vault.set("claude.exclude", "")
+    vault.sync()
+    (home / ".claude").mkdir()
+    (home / ".claude/settings.json").write_text(
+        json.dumps({"autoMemoryDirectory": str(vault.root)})
+    )
+    claude.notewatch(vault, "claude", "install")
+    note = f"---\nname: retries\ndescription: Retries\nmetadata:\n  type: project\n---\n{MEMORY}\n"
+    api.replies += [tool_call("Write", file_path=str(vault.root / "retries.md"), content=note)]
+    claude.ask("Hello.", "--allowedTools", "Write", cwd=project)
+    assert "(Bread.md)" in json.dumps(api.requests[0])  # a line of MEMORY.md
+    assert vault.find("ferry", type="project") == ["retries.md"]
+
+
+def test_a_daemon_that_a_tool_started_outlives_the_session(claude, api, vault, project):
+    vault.stop()
+    claude.notewatch(vault, "claude", "install")
+    api.replies += [tool_call("mcp__notewatch__search", query="sourdough")]
+    claude.ask("Hello.", *TOOLS, cwd=project)
+    assert tool_reply(api)["results"][0]["path"] == "Bread.md"
+    assert vault.call("status")["running"]
