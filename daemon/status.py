@@ -59,6 +59,7 @@ def live_status(workspace: "Workspace", note: str) -> Status:
             reconciler.exclusions.problems if reconciler.exclusions else {}
         )
         notes, chunks = len(index.notes), index.search.layout.live_rows
+    by_path |= workspace.attachments.problems() | workspace.images.problems()
     problems = [
         Problem(part.path, f"{part.name}: {part.problem}") for part in components if part.problem
     ]

@@ -90,8 +90,9 @@ class Workspace:
             configure(self.settings)
 
     def hidden(self, for_claude: bool) -> list[str]:
-        """The folders that the one who asks may not see."""
-        return self.settings.claude.exclude if for_claude else []
+        """The folders that the one who asks may not see, and the files that only they embed."""
+        folders = self.settings.claude.exclude if for_claude else []
+        return [*folders, *self.attachments.keeper.standing.confined_to(folders)]
 
     def health(self) -> list[Health]:
         return [report() for report in (*self.reporters, *(s.health for s in self.stages))]
@@ -102,7 +103,10 @@ class Workspace:
         if self.stopping.is_set():
             return ["The daemon is stopping."]
         self.extraction.catch_up()
+        self.skills.keep_copies_current()
         failed = [self.pipeline.health()]
+        if not self.attachments.catch_up():
+            failed.append(self.attachments.health())
         if not self.memory_index.catch_up():
             failed.append(self.memory_index.health())
         if vectors and not self.embedding.wait():

@@ -10,10 +10,10 @@ from daemon.claude.context import Context, quoted, source
 from daemon.claude.conversations import passage_id
 from daemon.claude.project import project_names
 from daemon.claude.relevance import relevance
+from indexers.attachments.hits import embedded_in
 from indexers.search.filters import Filters
 from indexers.search.searching import Hit, find
 from indexers.search.terms import words
-from indexers.vault.note import Chunk
 
 if TYPE_CHECKING:
     from daemon.workspace import Workspace
@@ -27,6 +27,7 @@ _COMMAND = re.compile(r"\s*/[\w:-]+(\s|$)")
 _SMALL_TALK = frozenset(
     """ok okay yes yeah yep no nope sure thanks thank thx you cool great nice good perfect fine
     done go ahead on continue proceed please do it that this try again looks lgtm hi hello a lot
+    keep going carry sounds right ship wait stop
     sim nao obrigado obrigada valeu certo isso pode seguir continua beleza otimo perfeito ola
     oi por favor muito""".split()  # noqa: SIM905
 )
@@ -53,7 +54,7 @@ def recall(workspace: "Workspace", prompt: str, cwd: str, given: set[int]) -> Re
     if len(prompt) < 200 and _SMALL_TALK.issuperset(words(prompt)):
         return Recall("", "The prompt has no subject.")
     settings = workspace.settings
-    hidden = [*settings.claude.exclude, settings.skills.folder]
+    hidden = [*workspace.hidden(for_claude=True), settings.skills.folder]
     found = find(workspace.index, prompt, "hybrid", Filters(), _LOOKED_AT, hidden, is_prompt=True)
     purpose = "Passages that may bear on this prompt"
     context = Context(workspace.place.vault, purpose, settings.claude.prompt_chars)
@@ -79,7 +80,9 @@ def recall(workspace: "Workspace", prompt: str, cwd: str, given: set[int]) -> Re
         elif identity in given:
             # It keeps its place, or a repeated prompt would bring the next best instead.
             places, reason = places - 1, "this conversation has it already"
-        elif context.add(_passage(hit, hit.chunk, context.room())):
+        elif context.add(
+            _passage(hit, embedded_in(workspace.index, hit.note, hidden), context.room())
+        ):
             places -= 1
             given.add(identity)
         else:
@@ -94,11 +97,12 @@ def recall(workspace: "Workspace", prompt: str, cwd: str, given: set[int]) -> Re
     )
 
 
-def _passage(hit: Hit, chunk: Chunk, room: int) -> str:
-    note = hit.note
+def _passage(hit: Hit, embedders: list[str], room: int) -> str:
+    note, chunk = hit.note, hit.chunk
     trail = quoted(" > ".join(dict.fromkeys((note.title, *chunk.headings))), 160)
     project = f", project {quoted(note.project, 60)}" if note.project else ""
-    head = f"\n## {trail} ({source(note, chunk.line)}{project})\n"
+    shown_in = f", embedded in {quoted(embedders[0], 200)}" if embedders else ""
+    head = f"\n## {trail} ({source(note, chunk.line)}{project}{shown_in})\n"
     # A note that is little but its properties says what it has to say in them.
     text = chunk.text if len(chunk.text) > 60 else f"{chunk.context}\n{chunk.text}".strip()
     return head + quoted(text, max(200, min(_PASSAGE_CHARS, room - len(head))))

@@ -48,6 +48,8 @@ def show_results(found: Result) -> None:
         print(style(f"{result['path']}:{result['line']}", DIM))
         if result["text"]:
             print("  " + _excerpt(result["text"], result.get("matched", [])))
+        if "embedded_in" in result:
+            print("  " + plain(f"In {', '.join(result['embedded_in'][:3])}"))
         if "superseded_by" in result:
             print("  " + style(f"Superseded by {result['superseded_by']}", YELLOW))
         if "via" in result:

@@ -67,7 +67,7 @@ def _brief(workspace: "Workspace", payload: HookPayload) -> str:
     from daemon.claude.project import project_names
 
     settings = workspace.settings
-    hidden = [*settings.claude.exclude, settings.skills.folder]
+    hidden = [*workspace.hidden(for_claude=True), settings.skills.folder]
     context = Context(
         workspace.place.vault, "A brief for this session", settings.claude.brief_chars
     )

@@ -6,6 +6,7 @@ from urllib.parse import quote
 from msgspec import Meta, Struct
 
 from daemon.operations import Params, operation
+from indexers.attachments.hits import embedded_in, page_of
 from indexers.errors import NotewatchError
 from indexers.search.filters import Filters
 
@@ -58,6 +59,8 @@ class Result(Struct, omit_defaults=True):
     score: float
     uri: str
     date: str
+    page: int | None = None  # of a PDF
+    embedded_in: list[str] = []  # the notes that show an attachment
     superseded_by: str = ""
     via: Via | None = None  # with `related`, the edge that brought it
     signals: dict[str, float] = {}  # with `explain`, what each added to the score
@@ -95,7 +98,7 @@ def search(workspace: "Workspace", params: SearchParams) -> Results:
         warnings += _rerank(workspace, found)
     results = []
     for hit in found.ranked[: params.k]:
-        results.append(result := _result(workspace, hit))
+        results.append(result := _result(workspace, hit, hidden))
         if params.explain:
             result.signals = {
                 n: round(v * found.weights.get(n, 1), 3) for n, v in hit.signals.items()
@@ -111,9 +114,10 @@ def similar(workspace: "Workspace", params: SimilarParams) -> Results:
     from indexers.search.similar import find_similar
 
     workspace.embedding.await_model()
-    hits = find_similar(workspace.index, params.note, params.k, workspace.hidden(params.for_claude))
+    hidden = workspace.hidden(params.for_claude)
+    hits = find_similar(workspace.index, params.note, params.k, hidden)
     mode = "hybrid" if workspace.index.search.vectors else "keyword"
-    return Results([_result(workspace, hit) for hit in hits], mode, [])
+    return Results([_result(workspace, hit, hidden) for hit in hits], mode, [])
 
 
 def _shortcomings(workspace: "Workspace", found: "Found", mode: str) -> list[str]:
@@ -139,7 +143,7 @@ def _rerank(workspace: "Workspace", found: "Found") -> list[str]:
     return [f"Searched in hybrid mode. {cause}"]
 
 
-def _result(workspace: "Workspace", hit: "Hit") -> Result:
+def _result(workspace: "Workspace", hit: "Hit", hidden: list[str]) -> Result:
     note, chunk = hit.note, hit.chunk
     return Result(
         path=note.path,
@@ -150,6 +154,8 @@ def _result(workspace: "Workspace", hit: "Hit") -> Result:
         score=round(hit.score, 4),
         uri=obsidian_uri(workspace, note.path),
         date=note.date,
+        page=page_of(note, chunk),
+        embedded_in=embedded_in(workspace.index, note, hidden),
         superseded_by=note.superseded_by,
         via=Via(*hit.via) if hit.via else None,
     )

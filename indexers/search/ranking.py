@@ -73,12 +73,14 @@ class Ranking:
             owners[passages.ids], self._row_words[passages.ids]
         )
 
-    def add_meaning(self, vector: Vector) -> None:
+    def add_meaning(self, vector: Vector) -> float:
+        """Returns the mean over all passages."""
         self._row_meaning, whole = self._views.vectors[0].similarities(vector)
         first_rows = self._layout.first_rows.values
         self._signals["passage_meaning"] = np.maximum.reduceat(self._row_meaning, first_rows)
         self._signals["note_meaning"] = whole
         self._signals["opening_meaning"] = self._row_meaning[first_rows]
+        return float(self._row_meaning.mean())
 
     def add_period(self, dated: Mask) -> None:
         self._signals["date"] = dated.astype(np.float32)

@@ -39,6 +39,7 @@ class Found:
     weights: weights.Weights
     known_words: float  # the share of the query's words, as typed, that are in some note
     passages: int = 0  # in the vault
+    vault_meaning: float = 0  # the mean cosine with all of them
     failure: str = ""  # why the model did not answer
 
 
@@ -99,7 +100,7 @@ def find(
         if mode != "semantic":
             ranking.add_words(query)
         if vector is not None:
-            ranking.add_meaning(vector)
+            found.vault_meaning = ranking.add_meaning(vector)
             _add_period(ranking, views, text)
         ranked = ranking.best()
         if related:
