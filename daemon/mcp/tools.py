@@ -69,6 +69,14 @@ TOOLS = [
         effect="changes",
     ),
     Tool(
+        "add_image",
+        "image add",
+        "File an image on this machine (PNG, JPEG, WebP, GIF or HEIC) in the vault, with a note "
+        "that makes it searchable by what it shows.",
+        "source",
+        effect="adds",
+    ),
+    Tool(
         "similar",
         "similar",
         "Find notes on the same subject as a given note, which it could link to.",

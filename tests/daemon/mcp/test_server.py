@@ -9,7 +9,9 @@ from mcp import Client, StdioServerParameters
 from daemon.control import stop_daemon
 from daemon.locks import daemon_exists
 from daemon.mcp.replies import MAX_REPLY_BYTES
+from tests.support.claude_api import AnthropicMock
 from tests.support.mcp import McpClient, ToolError
+from tests.support.pictures import picture
 from tests.support.vault import BIN
 
 KEY = "sk-ant-api03-Zq8w7Lm2Xv9Kd4Rt6Yp1"
@@ -70,6 +72,14 @@ def test_the_graph_has_what_was_just_remembered(client, vault):
     assert "Login" in seen and "swordfish" not in seen + client.text("entity", name="Login")
     with pytest.raises(ToolError):
         client.call("cypher", query="MATCH (n) DETACH DELETE n")
+
+
+def test_an_image_is_added_from_a_file_and_never_from_a_url(client, vault, home):
+    (home / "sign.png").write_bytes(picture("Slipway closed"))
+    added = client.call("add_image", source=str(home / "sign.png"))
+    assert (vault.root / added["image"]).read_bytes() == (home / "sign.png").read_bytes()
+    with AnthropicMock() as server, pytest.raises(ToolError, match="URL"):
+        client.call("add_image", source=f"{server.url}/sign.png")
 
 
 def test_it_outlives_the_daemon(client, vault):

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from indexers.errors import NotewatchError
+from tests.support.pictures import text_pdf
 
 PLAN = "---\nzip: 01234 # keep\naliases: [Roadmap]\n---\n# Goals\n\n- ship\n\n# Risks\n\nFog.\n"
 
@@ -94,6 +95,16 @@ def test_claude_reads_skills_and_cannot_write_them(notes):
     ):
         with pytest.raises(NotewatchError, match="only the user changes"):
             notes.call(method, for_claude=True, **params)
+
+
+def test_a_pdf_is_read_as_text_and_never_changed(notes):
+    notes.write("Chart.pdf", text_pdf("Depths in metres", "Rocks to the north"))
+    notes.sync()
+    assert notes.call("read", note="Chart.pdf#Page 2")["text"] == "# Page 2\n\nRocks to the north\n"
+    assert notes.call("list")["total"] == 1
+    for method, more in (("edit", {"append": "x"}), ("forget", {})):
+        with pytest.raises(NotewatchError, match="an attachment"):
+            notes.call(method, note="Chart.pdf", **more)
 
 
 def test_listing(notes):
