@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from indexers.errors import NotewatchError
 from indexers.secrets import MASK, mask_secrets
-from indexers.vault.note import Note, digest, fold, is_note_path, within_any
+from indexers.vault.note import Note, digest, is_note_path, within_any
 from indexers.vault.parse import parse_note
 from indexers.vault.text import read_bytes
 
@@ -80,10 +80,12 @@ def _find(workspace: "Workspace", name: str, for_claude: bool) -> Note:
     hidden = workspace.hidden(for_claude)
     # The watcher may not have seen it yet.
     workspace.pipeline.refresh([path := name if is_note_path(name) else f"{name}.md"])
-    note = _named(workspace, name, hidden)
+    if MASK in name:
+        name = _unmasked(workspace, name, hidden)
+    note = workspace.index.find_note(name, hidden)
     if note.path != path:
         workspace.pipeline.refresh([note.path])
-    return workspace.index.find_note(note.path, hidden)
+    return workspace.index.find_note(f"/{note.path}", hidden)  # that very file, and no namesake
 
 
 def _unwrapped(name: str) -> str:
@@ -91,22 +93,9 @@ def _unwrapped(name: str) -> str:
     return name[2:-2].partition("|")[0] if name.startswith("[[") and name.endswith("]]") else name
 
 
-def _named(workspace: "Workspace", name: str, hidden: list[str]) -> Note:
-    try:
-        return workspace.index.find_note(name, hidden)
-    except NotewatchError:
-        wanted = fold(name)
-        with workspace.index.lock:
-            notes = list(workspace.index.notes.values())
-        called = [
-            note
-            for note in notes
-            if (
-                wanted in map(fold, (note.stem, note.name, *note.aliases))
-                or (MASK in name and mask_secrets(note.path[:-3]) == name[:-3])  # as MCP shows it
-            )
-            and not within_any(note.path, hidden)
-        ]
-        if len(called) != 1:
-            raise
-        return called[0]
+def _unmasked(workspace: "Workspace", name: str, hidden: list[str]) -> str:
+    """MCP masks a credential even in a file's name, and gets that name back."""
+    with workspace.index.lock:
+        paths = [path for path in workspace.index.notes if not within_any(path, hidden)]
+    same = [path for path in paths if mask_secrets(path[:-3]) == name[:-3]]
+    return same[0] if len(same) == 1 else name
