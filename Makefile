@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: run test lint bench pin
+.PHONY: run test lint bench docs pin
 
 # The example is copied, and its state kept beside it, so that trying it leaves no trace.
 run: $(READY)
@@ -24,6 +24,9 @@ lint: $(READY)
 
 bench: $(READY)
 	$(BIN)/python -m tests.benchmarks $(ARGS)
+
+docs: $(READY)
+	$(BIN)/python -m tests.reference
 
 pin: $(READY)
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --extra dev \

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from indexers.models.reranker import Reranker
 
 DEPTH = 12
-WEIGHT = 0.4
+WEIGHT = 0.2
 
 
 def rerank(found: Found, index: Index, load: Callable[[], "Reranker"]) -> bool:

@@ -17,8 +17,8 @@ FRONTIER = 8
 ADDED = 25
 MAX_DEGREE = 300  # an index page or a common tag relates everything, and so nothing
 DAMPING = 0.15  # what is left for a further step after passing through a note
-HALFWAY = 0.02
-PULL = 0.9
+HALFWAY = 0.015  # what must reach a note to move it half of the way
+PULL = 0.8
 
 
 def add_related(

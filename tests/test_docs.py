@@ -1,0 +1,25 @@
+import re
+from pathlib import Path
+
+from daemon.settings import Settings
+from daemon.settings.file import flatten
+from tests import reference
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
+
+
+def test_the_command_reference_is_current():
+    assert reference.PAGE.read_text() == reference.render(), "run `make docs`"
+
+
+def test_every_setting_is_in_the_manual():
+    manual = "".join(page.read_text() for page in PAGES)
+    assert [key for key in flatten(Settings()) if f"`{key}`" not in manual] == []
+
+
+def test_links_between_pages_lead_somewhere():
+    for page in PAGES:
+        prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(), flags=re.DOTALL)
+        for target in re.findall(r"\]\((?!https?:)([^)#]+)", prose):
+            assert (page.parent / target).exists(), f"{page.name} links to {target}"
