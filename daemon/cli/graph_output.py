@@ -36,7 +36,10 @@ def neighbors(result: Result) -> None:
     nodes = {node["id"]: node for node in (result["start"], *result["nodes"])}
     print(style(_name(result["start"]), BOLD))
     levels: dict[int, list[str]] = {}
+    typed = {(e["source"], e["target"]) for e in result["edges"] if e["type"] != "LINKS_TO"}
     for edge in result["edges"]:
+        if edge["type"] == "LINKS_TO" and (edge["source"], edge["target"]) in typed:
+            continue
         source, target = nodes[edge["source"]], nodes[edge["target"]]
         near, far = sorted((source.get("depth", 0), target.get("depth", 0)))
         if near < far or edge["source"] != edge["note"]:  # not the links among neighbours

@@ -14,7 +14,8 @@ from indexers.vault.note import Note
 _QUOTE_CHARS = 240
 _MAX_NAMES = 20
 _CANDIDATES = 2000
-_LETTER = rf"[^\W{CJK}]"  # of a script that has spaces between its words
+_ACRONYM_CHARS = 3
+_INSIDE_WORD = re.compile(rf"[^\W{CJK}]{{2}}")  # in a script that has spaces between its words
 
 
 class Names:
@@ -22,7 +23,7 @@ class Names:
 
     def __init__(self, names: Iterable[str]) -> None:
         self._names = [name for name in dict.fromkeys(names) if normal_name(name)][:_MAX_NAMES]
-        self._pattern = re.compile("|".join(map(_whole, self._names)) or "(?!)", re.IGNORECASE)
+        self._patterns = list(map(_pattern, self._names))
 
     def candidates(self, index: Index, hidden: list[str]) -> list[Note]:
         """The notes that the keyword index finds the names in, the best first."""
@@ -35,34 +36,31 @@ class Names:
         return list(found.values())
 
     def mention(self, note: Note, how: str, line: int = 0) -> Mention | None:
-        """The first passage that has a name. Given a link's line, that link's passage."""
-        lines = list(_lines(note, line))
-        for number, text in lines:
-            if match := self._pattern.search(unaccented(text)):
-                return Mention(note.path, how, line or number, _around(text, match.start()))
-        if line and lines:  # the link has another label
-            _, text = min(lines, key=lambda each: abs(each[0] - line))
-            return Mention(note.path, how, line, _around(text, 0))
+        """The first passage that has a name. Given a link's line, only that link's passage."""
+        for start, text in _passages(note, line):
+            plain = unaccented(text)
+            for pattern in self._patterns:
+                if match := next(filter(_is_whole, pattern.finditer(plain)), None):
+                    return Mention(note.path, how, line or start, _around(text, match.start()))
         return None
 
 
-def _whole(name: str) -> str:
+def _pattern(name: str) -> re.Pattern[str]:
+    is_acronym = name.isupper() and len(name) <= _ACRONYM_CHARS  # IT is not "it"
     words = re.split(r"[\s_-]+", unaccented(name).strip())
-    before = rf"(?<!{_LETTER})" if re.match(_LETTER, name[0]) else ""
-    after = rf"(?!{_LETTER})" if re.match(_LETTER, name[-1]) else ""
-    return before + r"[\s_-]+".join(map(re.escape, words)) + after
+    return re.compile(r"[\s_-]+".join(map(re.escape, words)), 0 if is_acronym else re.IGNORECASE)
 
 
-def _lines(note: Note, near: int) -> Iterator[tuple[int, str]]:
-    """Markup is gone from a chunk's text, so the numbers within one are estimates."""
-    chunks = note.chunks
-    if near:
-        chunks = tuple(chunk for chunk in chunks if chunk.line <= near)[-1:]
+def _is_whole(match: re.Match[str]) -> bool:
+    return not any(at and _INSIDE_WORD.match(match.string, at - 1) for at in match.span())
+
+
+def _passages(note: Note, line: int) -> Iterator[tuple[int, str]]:
+    """Each line of text, with the number of the line at which its chunk starts."""
+    chunks = [chunk for chunk in note.chunks if chunk.line <= line][-1:] if line else note.chunks
     for chunk in chunks:
-        yield from ((chunk.line + n, text) for n, text in enumerate(chunk.text.split("\n")) if text)
-    if not near:
-        yield from ((chunk.line, text) for chunk in chunks for text in chunk.headings)
-    if near <= 1:
+        yield from ((chunk.line, text) for text in (*chunk.text.splitlines(), *chunk.headings))
+    if line <= 1:
         yield from ((1, text) for text in note.chunks[0].context.splitlines())
 
 

@@ -7,7 +7,7 @@ from typing import Literal
 
 from indexers.errors import NotewatchError
 from indexers.graph.graph import Graph
-from indexers.graph.schema import TAG, TAGGED, Edge, edge_type, is_file
+from indexers.graph.schema import LINKS_TO, TAG, TAGGED, Edge, edge_type, is_file
 
 Direction = Literal["both", "out", "in"]
 
@@ -60,7 +60,7 @@ class Walker:
                 for edge in self._edges(key, backwards=bool(side)):
                     other = edge.other(key)
                     if other not in via[side] and (other in (start, end) or self._passable(other)):
-                        reached[other] = min(edge, reached.get(other, edge))
+                        reached[other] = min(edge, reached.get(other, edge), key=_telling)
             via[side].update(reached)
             if met := reached.keys() & via[1 - side].keys():
                 return [*reversed([*_trail(via[0], min(met))]), *_trail(via[1], min(met))]
@@ -103,6 +103,11 @@ class Walker:
         if self._direction != ("in" if backwards else "out"):
             edges += self._graph.edges_to(key)
         return [edge for edge in edges if edge.type in self._types] if self._types else edges
+
+
+def _telling(edge: Edge) -> tuple[bool, Edge]:
+    """Of two edges to a node, a typed one says more than the plain link beside it."""
+    return edge.type == LINKS_TO, edge
 
 
 def _trail(via: dict[str, Edge | None], key: str) -> Iterator[Edge]:

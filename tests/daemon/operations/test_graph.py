@@ -94,6 +94,15 @@ def test_entity_gathers_links_and_unlinked_mentions(notes):
     assert notes.call("graph entity", name="nobody") == {"entities": []}
 
 
+def test_unlinked_mentions_in_any_script(notes):
+    notes.write("a.md", "It works for Joao.")
+    notes.write("b.md", "Ask IT. 我们明天去北京开会。")
+    notes.sync()
+    for name, path in (("João", "a.md"), ("IT", "b.md"), ("北京", "b.md")):
+        (thing,) = notes.call("graph entity", name=name)["entities"]
+        assert [mention["path"] for mention in thing["mentions"]] == [path]
+
+
 def test_chains_of_relations_come_with_their_evidence(notes):
     (problem,) = notes.call("graph entity", name="cpu not monitored")["entities"]
     assert [(r["source"], r["type"], r["note"], r["quote"]) for r in problem["relations"]] == [
