@@ -21,6 +21,7 @@ from indexers.graph.schema import (
     normal_name,
 )
 from indexers.index import Index
+from indexers.vault.note import stem
 
 MAX_THINGS = 20
 _MENTIONING = {MENTIONS: "stated", LINKS_TO: "link", EMBEDS: "embed", TAGGED: "tag"}
@@ -70,6 +71,8 @@ def _thing(graph: Graph, keys: list[str], depth: int, limit: int) -> Thing:
     properties = {k: v for node in reversed(nodes) for k, v in node.properties.items()}
     name = properties["name"]
     aliases = list(dict.fromkeys(a for node in nodes for a in node.properties.get("aliases", ())))
+    if keys[0] in graph.notes and normal_name(stem(keys[0])) != normal_name(name):
+        aliases = list(dict.fromkeys([*aliases, stem(keys[0])]))
     relations = list(islice(_relations(graph, keys, depth), limit + 1))
     mentions = list(islice(_mentions(graph, keys, Names([name, *aliases])), limit + 1))
     return Thing(

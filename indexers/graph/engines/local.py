@@ -37,8 +37,8 @@ class LocalEngine:
                 return Rows([], [], error="The query ran out of memory. Narrow its pattern.")
             raise
         finally:
-            self._close_later()
             self._lock.release()
+            self._close_later()
 
     def close(self) -> None:
         """Unless it is in use. Its processes end with this one in any case."""

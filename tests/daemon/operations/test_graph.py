@@ -49,7 +49,7 @@ def test_links(notes):
 
 def test_a_note_is_found_as_people_name_it(notes):
     find = notes.workspace.index.find_note
-    assert notes.call("links", note=str(notes.root / "Maps.md"))["path"] == "Maps.md"
+    assert find(str(notes.root / "Maps.md"), []).path == "Maps.md"
     for name in ("People/Ada", "ada lovelace", "Countess", "[[People/Ada#Life|her]]"):
         assert find(name, []).path == "People/Ada.md"
     assert find("Ada", ["People"]).path == "Cats/Ada.md"

@@ -1,6 +1,6 @@
 """The embedded engine, and the guard in front of both."""
 
-from contextlib import closing
+from contextlib import closing, suppress
 
 import psutil
 import pytest
@@ -23,8 +23,12 @@ def ask(engine, query, limit=1000, timeout=60):
 
 
 def engine_processes():
-    children = psutil.Process().children()
-    return [p for p in children if p.status() != "zombie" and p.cmdline()[-1].endswith("embedded")]
+    found = []
+    for child in psutil.Process().children():
+        with suppress(psutil.NoSuchProcess):
+            if "indexers.graph.engines.embedded" in child.cmdline():
+                found.append(child)
+    return found
 
 
 def test_the_common_suite(open_vault):
