@@ -14,6 +14,7 @@ from daemon.images.ledger import Ledger
 from daemon.images.note import first_text, title_for
 from daemon.images.storing import attachment_folder, flush_name, store
 from indexers.images.files import UnfitError, is_image_path
+from indexers.images.messages import Sight
 from indexers.images.reader import Reader
 from indexers.vault.note import Note, digest, within_any
 from indexers.vault.scan import check_present
@@ -50,6 +51,14 @@ class Filer:
         self.reader = Reader(ocr_threads=CORES)
         self.lock = Lock()
         self._workspace = workspace
+        self._ahead: dict[str, Sight] = {}
+
+    def look_ahead(self, data: bytes) -> None:
+        """Do the OCR while a file settles. It is used only if the bytes then prove the same."""
+        image_hash = hashlib.sha256(data).hexdigest()
+        with self.lock:
+            if image_hash not in self._ahead and not self.ledger.get(image_hash).had_note:
+                self._ahead = {image_hash: self.reader.look(data)}
 
     def file(self, picture: Picture, again: bool = False) -> Filed:
         """The index must be current. With `again`, a deleted note is made anew."""
@@ -57,7 +66,8 @@ class Filer:
         with self.lock:
             if known := self._known(picture, image_hash, again):
                 return known
-            sight = self.reader.look(picture.data)
+            ahead, self._ahead = self._ahead, {}
+            sight = ahead.get(image_hash) or self.reader.look(picture.data)
             if known := self._known(picture, image_hash, again):  # OCR takes a while
                 return known
             check_present(workspace.root, expect_files=bool(workspace.index.notes))

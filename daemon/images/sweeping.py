@@ -3,6 +3,7 @@
 import posixpath
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from daemon.images.drop_folder import DropFolder, OutsideWatch, is_being_written, stamp_of
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 # Obsidian writes a pasted image at once, and the note that embeds it two seconds later.
 _PASTE_SECONDS = 5
 _WRITER_SECONDS = 300  # a file that is held open, unchanged, for this long is taken as whole
+_RETRY_SECONDS = 300
 _BATCH_SECONDS = 20  # then look again, so that a fresh drop overtakes a full folder
 
 
@@ -29,15 +31,18 @@ class Sweeper:
         self._workspace, self._filer = workspace, filer
         self._outcomes = Outcomes(lambda: workspace.extraction.cache.database, "drop folder")
         self._seen: dict[str, tuple[Stamp, float]] = {}  # since when, by the monotonic clock
-        self._unreadable: dict[str, Outcome] = {}
+        self._unreadable: dict[str, tuple[Outcome, float]] = {}  # and when to try again
 
     def sweep(self) -> float | None:
         """Returns when to look again, by the monotonic clock, if a file is still waiting."""
         workspace, drop = self._workspace, self._find_folder()
-        if not drop or not workspace.reconciler.exclusions or workspace.reconciler.halted:
+        if not drop or workspace.reconciler.halted:
             self.problems, self.backlog = {}, 0
             return None
-        files, now = drop.pictures(workspace.reconciler.exclusions), time.monotonic()
+        if not (exclusions := workspace.reconciler.exclusions):  # the daemon has just started
+            return time.monotonic() + 0.1
+        files, now = drop.pictures(exclusions), time.monotonic()
+        self._unreadable = {p: tried for p, tried in self._unreadable.items() if tried[1] > now}
         new = {path: stamp for path, stamp in files.items() if not self._outcome(path, stamp)}
         self._seen = {
             path: seen if (seen := self._seen.get(path)) and seen[0] == stamp else (stamp, now)
@@ -71,7 +76,7 @@ class Sweeper:
         return drop
 
     def _outcome(self, path: str, stamp: Stamp) -> Outcome | None:
-        unreadable = self._unreadable.get(path)
+        unreadable, _ = self._unreadable.get(path, (None, 0))
         is_same = unreadable and unreadable.stamp == stamp
         return unreadable if is_same else self._outcomes.get(path, stamp)
 
@@ -81,23 +86,29 @@ class Sweeper:
         wait = settings.settle_seconds
         if within(attachment_folder(workspace, settings.notes_folder), drop.prefix):
             wait = max(wait, _PASTE_SECONDS)
-        self._filer.reader.warm_up()  # while the files settle
         start = time.monotonic()
-        settled = [path for path, (_, since) in self._seen.items() if start - since >= wait]
+        closed = {
+            path: since
+            for path, (_, since) in self._seen.items()
+            if start - since > _WRITER_SECONDS or not is_being_written(workspace.root / path)
+        }
+        settled = [path for path, since in closed.items() if start - since >= wait]
         if settled:
             workspace.pipeline.refresh([""])  # for the notes that link to them, or are theirs
+        elif closed:
+            with suppress(OSError, UnfitError):  # it may not be whole yet
+                self._filer.look_ahead(read_image(workspace.root / min(closed)))
         for path in sorted(settled, key=lambda path: (-self._seen[path][1], path)):
             if workspace.stopping.is_set() or workspace.reconciler.halted:
                 return None
             if time.monotonic() - start > _BATCH_SECONDS:
                 break
-            stamp, since = self._seen[path]
-            if start - since > _WRITER_SECONDS or not is_being_written(workspace.root / path):
-                self._take(path, stamp, drop.is_inside)
-                del self._seen[path]
-                self.backlog -= 1
-        now = time.monotonic()
-        return min((max(since + wait, now + 0.1) for _, since in self._seen.values()), default=None)
+            self._take(path, self._seen.pop(path)[0], drop.is_inside)
+            self.backlog -= 1
+        return min(
+            (closed.get(path, start) + wait for path in self._seen),  # closing raises no event
+            default=None,
+        )
 
     def _take(self, path: str, stamp: Stamp, is_inside: bool) -> None:
         workspace, problem = self._workspace, ""
@@ -112,8 +123,9 @@ class Sweeper:
         try:
             try:
                 data = read_image(file)
-            except OSError as error:  # not kept over a restart, which may grant the access
-                self._unreadable[path] = Outcome(stamp, f"Cannot be read: {error.strerror}.")
+            except OSError as error:  # no fault of the file's
+                outcome = Outcome(stamp, f"Cannot be read: {error.strerror}.")
+                self._unreadable[path] = (outcome, time.monotonic() + _RETRY_SECONDS)
                 return
             if not is_unchanged():
                 return

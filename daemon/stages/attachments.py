@@ -35,7 +35,7 @@ class AttachmentsStage(Stage):
         self._workspace = workspace
         self.keeper = workspace.reconciler.attachments
         self.outcomes = Outcomes(lambda: workspace.extraction.cache.database, "attachments")
-        self.unreadable: dict[str, str] = {}  # tried again at each rescan
+        self.unreadable: dict[str, str] = {}  # tried again at each `sync`, and at any change
         self.ocr = OcrStage(workspace, self)
         self._reader = Reader()
         self._rebuilds = self._backlog = 0

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
+from indexers.images.files import is_image_path
 from indexers.vault.body import read_body
 from indexers.vault.note import Link, Note, is_note_path
 from indexers.vault.text import decode
@@ -23,7 +24,9 @@ class References(Struct, frozen=True, gc=False):
 
 def image_hash(note: Note) -> str:
     value = note.properties.get("hash")
-    return value if isinstance(value, str) and _HASH.fullmatch(value) else ""
+    if not (isinstance(value, str) and _HASH.fullmatch(value)):
+        return ""
+    return value if any(link.embed and is_image_path(link.target) for link in note.links) else ""
 
 
 def references_of(note: Note) -> References:

@@ -26,7 +26,8 @@ class Unlisted:
         for top in tops:
             unseen: list[str] = []
             found = set(self._walk(top, unseen))
-            for path in [p for p in self._stamps if within(p, top) and p not in found]:
+            known = {top} & self._stamps.keys() if is_note_path(top) else self._stamps.keys()
+            for path in [p for p in known if within(p, top) and p not in found]:
                 if not any(within(path, folder) for folder in unseen):
                     del self._stamps[path]
                     self.references.pop(path, None)

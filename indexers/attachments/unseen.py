@@ -29,7 +29,8 @@ def presume(
 ) -> Mapping[str, References]:
     """What the notes at or below the `unseen` paths are taken to embed."""
     held: dict[str, list[tuple[str, bool]]] = {}
-    if remembered and (places := {digest(os.fsencode(p)): p for p in unseen}):
+    places = {digest(os.fsencode(path)): path for path in unseen} if remembered else {}
+    if places and any(places.keys() & notes for notes in remembered.values()):
         for file in files:
             for place in remembered.get(path_id(file), frozenset()) & places.keys():
                 held.setdefault(places[place], []).append((f"/{file}", True))

@@ -7,7 +7,6 @@ They compete with all its notes, many of which explain the very thing that they 
 """
 
 import hashlib
-import shutil
 import statistics
 import time
 from pathlib import Path
@@ -55,7 +54,6 @@ def run(bench):
         )
     finally:
         vault.stop()
-        shutil.rmtree(vault.root)
 
 
 def _time_drops(bench, vault, drop, sample):

@@ -88,7 +88,7 @@ def test_claude_can_add_only_real_images_that_it_may_see(open_vault, outside, tm
         str(tmp_path / "link.png"): "excluded",
         ".git/b.png": "excluded",
         "Files/c.png": "private",
-        "Files/d.png": "claude.exclude",
+        "Files/d.png": "excluded",
     }
     for source, cause in refused.items():
         with pytest.raises(NotewatchError, match=cause):
