@@ -61,7 +61,9 @@ def live_status(workspace: "Workspace", note: str) -> Status:
         notes, chunks = len(index.notes), index.search.layout.live_rows
     by_path |= workspace.attachments.problems() | workspace.images.problems()
     problems = [
-        Problem(part.path, f"{part.name}: {part.problem}") for part in components if part.problem
+        Problem(part.path, f"{part.name}: " * (part.name != part.path) + part.problem)
+        for part in components
+        if part.problem
     ]
 
     def is_indexed(path: str, stamp: Stamp) -> bool:

@@ -45,7 +45,7 @@ def _show(status: Result) -> None:
     print(f"{count(status['notes'], 'note')}, {count(status['chunks'], 'chunk')}{pending}")
     if not status["running"]:
         print("`notewatch start` keeps it current.")
-    else:
+    if status["components"]:
         _show_components(status["components"])
     if problems := status["problems"]:
         print(f"\n{count(len(problems), 'problem')}:")
@@ -60,12 +60,12 @@ def _show_components(components: list[Result]) -> None:
     """Those that are off share one line."""
     off = [p for p in components if p["state"].startswith("off") and not p["problem"]]
     on = [part for part in components if part not in off]
-    width = max(len(part["name"]) for part in on) + 2
+    width = max(len(part["name"]) for part in components) + 2
     print()
     for part in on:
         mark = style("!", RED) if part["problem"] else " "
         backlog = f", {part['backlog']:,} waiting" if part["backlog"] else ""
-        last = style(f"  {ago(part['last_success'])}", DIM) if part["last_success"] else ""
+        last = style(f"  (ok {ago(part['last_success'])})", DIM) if part["last_success"] else ""
         print(f"{mark} {part['name']:<{width}}{plain(part['state'])}{backlog}{last}")
     if off:
         print(style(f"  {'off':<{width}}{', '.join(part['name'] for part in off)}", DIM))

@@ -6,12 +6,12 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
+from daemon.editing.trash import TRASH
 from daemon.git.history import Revision
 from daemon.git.repository import Repository
 from indexers.errors import NotewatchError
 from indexers.files import create_file, update_file
 
-TRASH = ".trash"
 _SHORTEST_ID = 4
 
 

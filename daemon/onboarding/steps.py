@@ -70,7 +70,7 @@ def carry_out(plan: Plan) -> Report:
             report.did(f"Set up Claude Code, in {outcome.settings_file}.")
             report.remarks += [*outcome.warnings, *(f"To finish: {c}" for c in outcome.remaining)]
             report.remarks.append(outcome.notice)
-    say("  Indexing. The first time, this downloads a small model.")
+    say("  Indexing. The first time, this downloads an embedding model.")
     report.remarks += call(here, "sync", long=True)["waiting_on"]
     listed = call(here, "list", {"limit": 1})
     report.notes, report.running = listed["total"], daemon_exists(place)

@@ -246,3 +246,7 @@ def test_after_any_edits_the_commit_equals_the_vault(repo):
         assert git(repo.root, "status", "--porcelain") == ""
 
     check()
+
+
+def test_turning_on_push_says_that_private_notes_go_too(vault):
+    assert "private and excluded notes" in vault.run("config", "set", "git.push", "true").stderr

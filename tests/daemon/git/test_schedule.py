@@ -90,3 +90,21 @@ def test_sleeping_through_eight_runs_gives_one(repo, monkeypatch):
         eventually(lambda: runs)
         time.sleep(0.3)
     assert runs == [1]
+
+
+def test_a_run_that_fell_due_while_the_machine_was_off_is_made_up(vault, monkeypatch):
+    vault.write("A.md", "First")
+    git(vault.root, "init", "-q")
+    with monkeypatch.context() as earlier:
+        earlier.setenv("GIT_COMMITTER_DATE", f"{int(time.time()) - 3 * 86_400} +0000")
+        commit_all(vault.root)
+    vault.write("B.md", "Second")
+    for key, value in (
+        ("embedding.provider", "none"),
+        ("git.schedule", "@daily"),
+        ("git.quiet_seconds", 0.1),
+    ):
+        vault.set(key, value)
+    vault.start()
+
+    eventually(lambda: "B.md" in committed(vault.root))
