@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from daemon.locations import Place
 from daemon.settings.file import load_settings
+from daemon.stages.spending import stored_health
 from daemon.stages.stage import Health
 from daemon.state_format import check_state
 from daemon.summary import read_summary
@@ -92,6 +93,7 @@ def offline_status(place: Place, note: str) -> Status:
     summary = read_summary(Path(place.state))
     indexed = [entry.chunks for entry in summary.values() if entry.chunks]
     status = Status(False, place.vault, place.socket, len(indexed), sum(indexed), 0, [], [])
+    status.components = stored_health(Path(place.state), settings)
     follow = settings.watch.follow_symlinks
     try:
         check_present(root, expect_files=bool(indexed))

@@ -52,13 +52,7 @@ def put_back(
     return kept
 
 
-def check_plain(root: Path, path: str) -> None:
-    if os.path.realpath(root / path) != str(root / path):
-        raise NotewatchError(f"{path} is behind a symbolic link, so it is left alone.")
-
-
 def _keep(root: Path, file: Path, data: bytes) -> str:
-    check_plain(root, TRASH)
     (root / TRASH).mkdir(exist_ok=True)
     stem = os.fsencode(file.stem)[:180].decode(errors="ignore")
     name = f"{TRASH}/{stem} before restore {datetime.datetime.now():%Y-%m-%d %H%M%S}"

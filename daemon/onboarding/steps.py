@@ -21,7 +21,7 @@ from daemon.onboarding.starters import FIRST_SEARCH, write_starters
 from daemon.service import service_for
 from daemon.service.install import install as install_service
 from daemon.settings.edit import set_setting
-from daemon.settings.file import flatten, load_settings
+from daemon.settings.file import load_settings
 from indexers.errors import NotewatchError
 
 
@@ -98,7 +98,7 @@ def _prepare_vault(plan: Plan, report: Report) -> None:
         files = write_starters(root / settings.memories.folder)
         report.did(f"Wrote {count(len(files), 'starter note')} in {files[0].parent}.")
     # Not in an empty folder, which may be the mount point of a drive that is away.
-    drop = flatten(settings).get("images.drop_folder", "")
+    drop = settings.images.drop_folder
     is_ours = settings.role == "primary" and drop and not drop.startswith(("/", "~"))
     if is_ours and any(root.iterdir()) and not (root / drop).exists():
         with report.trying("The drop folder"):

@@ -93,6 +93,8 @@ def history(workspace: "Workspace", params: HistoryParams) -> History:
 
 @operation("restore")
 def restore(workspace: "Workspace", params: RestoreParams) -> Restored:
+    from daemon.editing.access import check_inside
+    from daemon.editing.trash import TRASH
     from daemon.git.privacy import is_open_text, is_private
     from daemon.git.restore import choose, put_back
     from indexers.vault.text import decode
@@ -115,6 +117,7 @@ def restore(workspace: "Workspace", params: RestoreParams) -> Restored:
         )
     if workspace.reconciler.halted:
         raise NotewatchError(workspace.reconciler.halted[1])
+    check_inside(workspace, TRASH)
     result.kept = put_back(repository, path, data, revisions)
     workspace.pipeline.refresh({path})
     return result
@@ -124,9 +127,9 @@ def _find(
     workspace: "Workspace", repository: "Repository", name: str, for_claude: bool
 ) -> "tuple[str, Iterator[Revision]]":
     """The user sees all that git has. Claude sees only what would be indexed, and not hidden."""
+    from daemon.editing.access import check_inside
     from daemon.git.history import find_path, revisions
     from daemon.git.privacy import is_open_path, is_open_text
-    from daemon.git.restore import check_plain
     from indexers.vault.exclusions import Exclusions
 
     exclusions, hidden = Exclusions(workspace.root), workspace.hidden(for_claude)
@@ -140,7 +143,7 @@ def _find(
     def is_open_now(path: str) -> bool:
         if not is_open_path(path, exclusions, hidden):
             return False
-        check_plain(workspace.root, path)
+        check_inside(workspace, path)
         if (file := workspace.root / path).is_file():
             return is_open_text(path, file.read_bytes())
         return any(map(is_open, past(path)[:1]))
@@ -153,5 +156,5 @@ def _find(
     if len(paths) > 1:
         listed = ", ".join(paths[:5])
         raise NotewatchError(f"{name!r} could be several notes. Give its path: {listed}.")
-    check_plain(workspace.root, paths[0])
+    check_inside(workspace, paths[0])
     return paths[0], (entry for entry in past(paths[0]) if not for_claude or is_open(entry))
