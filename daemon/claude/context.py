@@ -19,7 +19,9 @@ def size(text: str) -> int:
 def quoted(text: str, limit: int) -> str:
     """A note's text, made unable to close the frame around it. Masking comes before the cut."""
     text = _FRAME_TAG.sub("&lt;", mask_secrets(text))
-    return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
+    if size(text) <= limit:
+        return text
+    return text.encode("utf-16-le")[: 2 * (limit - 1)].decode("utf-16-le", "ignore").rstrip() + "…"
 
 
 def source(note: Note, line: int | None = None) -> str:

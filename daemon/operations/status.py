@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 from msgspec import Meta
 
 from daemon.operations import Params, operation
+from indexers.vault.note import within_any
 
 if TYPE_CHECKING:
     from daemon.status import Status
@@ -19,4 +20,7 @@ class StatusParams(Params):
 def status(workspace: "Workspace", params: StatusParams) -> "Status":
     from daemon.status import live_status
 
-    return live_status(workspace, params.note)
+    found = live_status(workspace, "" if params.for_claude else params.note)
+    hidden = workspace.hidden(params.for_claude)
+    found.problems = [problem for problem in found.problems if not within_any(problem.path, hidden)]
+    return found

@@ -17,12 +17,19 @@ _WEEKDAYS = words(
     "segunda terça quarta quinta sexta sábado domingo"
 )
 _UNIT_DAYS = {"day": 1, "dia": 1, "week": 7, "semana": 7, "month": 30, "mes": 30, "mese": 30}
+_CUES = {
+    *(*_MONTHS, *_WEEKDAYS, *_UNIT_DAYS),
+    *words("yesterday today night morning year anteontem ontem hoje ano"),
+}
 _MONTH, _WEEKDAY, _UNIT = (f"({'|'.join(names)})" for names in (_MONTHS, _WEEKDAYS, _UNIT_DAYS))
 _DAY, _YEAR = r"(\d\d?)(?:st|nd|rd|th)?", r"(?: (?:de )?(\d{4}))?"
 
 
 def period_in(query: str, today: date) -> Period | None:
-    text = f" {' '.join(words(query, in_query=True))} "
+    typed = words(query, in_query=True)
+    if _CUES.isdisjoint(typed) and not any(map(str.isdigit, typed)):
+        return None
+    text = f" {' '.join(typed)} "
 
     def said(pattern: str) -> re.Match[str] | None:
         return re.search(f" (?:{pattern}) ", text)

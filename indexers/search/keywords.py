@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -94,6 +95,16 @@ class KeywordWriter:
 class Keywords:
     def __init__(self, chunks: Searcher, notes: Searcher) -> None:
         self._chunks, self._notes = chunks, notes
+        self._count = lru_cache(maxsize=1024)(partial(notes.doc_freq, "text"))
+
+    def narrow(self, query: Query) -> Query:
+        """Without the spellings that no note has: tantivy skips ahead only on plain terms."""
+
+        def present(spellings: Spellings) -> Spellings:
+            return tuple(parts for parts in spellings if all(map(self._count, parts)))
+
+        words = {word: present(forms) or forms[:1] for word, forms in query.words.items()}
+        return Query(words, query.phrases, list(filter(None, map(present, query.pairs))))
 
     def rarity(self, spellings: Spellings) -> float:
         """BM25's weight for a word."""
@@ -101,7 +112,7 @@ class Keywords:
         return math.log(1 + (max(0, self._notes.num_docs - found) + 0.5) / (found + 0.5))
 
     def notes_with(self, spellings: Spellings) -> int:
-        return max(self._notes.doc_freq("text", term) for (term,) in spellings)
+        return max(self._count(term) for (term,) in spellings)
 
     def with_phrases(self, phrases: list[Spellings]) -> NDArray[np.intp]:
         wanted = tantivy.Query.boolean_query([(Occur.Must, _match("text", p)) for p in phrases])
@@ -131,9 +142,12 @@ class Keywords:
         return self._among([_match("description", word) for word in query.words.values()], slots)
 
     def _among(self, clauses: list[tantivy.Query], slots: Sequence[int]) -> Hits:
+        if not clauses:
+            return Hits(np.zeros(0, np.intp), np.zeros(0, np.float32))
         return _search(self._notes, _any(clauses, slots), len(slots))
 
 
+@lru_cache(maxsize=1024)
 def _match(field: str, spellings: Spellings) -> tantivy.Query:
     options = [
         tantivy.Query.term_query(_SCHEMA, field, parts[0], "freq")

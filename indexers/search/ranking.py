@@ -61,7 +61,7 @@ class Ranking:
 
     def add_words(self, query: Query) -> None:
         keywords, owners = self._views.keywords, self._layout.owners.values
-        self._query = query
+        self._query = query = keywords.narrow(query)
         self._rarities = {word: keywords.rarity(forms) for word, forms in query.words.items()}
         # No note has all of a long query's words, so their shares are stretched.
         self._scale = math.log(1 + len(query.words)) / (sum(self._rarities.values()) or 1)
@@ -158,8 +158,9 @@ class Ranking:
         found = {
             "coverage": keywords.coverage(query, self._rarities, among),
             "word_pairs": keywords.pairs(query, among),
-            "description_words": keywords.descriptions(query, among),
         }
+        if "description_words" in self.weights:
+            found["description_words"] = keywords.descriptions(query, among)
         shares = {
             name: self._by_slot(*hits)[slots] / np.float32(total) for name, hits in found.items()
         }
@@ -174,10 +175,11 @@ class Ranking:
 
     def _score_unseen_passages(self, ranked: Sequence[Ranked]) -> None:
         """A note can rank on its whole text while none of its chunks made the list."""
+        telling = 0 if self._row_meaning is None else 0.5  # with fewer words, meaning chooses
         unseen = [
             entry
             for entry in ranked
-            if entry.signals.get("coverage")
+            if entry.signals.get("coverage", 0) > telling
             and not entry.signals["passage_words"]
             and len(entry.note.chunks) > 1
         ]

@@ -25,7 +25,6 @@ HYBRID_ENGLISH: Weights = _COMMON | {
     "coverage": 1.7,
     "all_words": 1.9,
     "word_pairs": 2.8,
-    "description_words": 0.2,
     "passage_meaning": 8.6,
     "note_meaning": 7.1,
     "opening_meaning": 3.1,

@@ -31,7 +31,9 @@ def run(bench):
         for name, signals in _GROUPS.items():
             with ExitStack() as patches:
                 for profile in _PROFILES:
-                    patches.enter_context(mock.patch.dict(profile, dict.fromkeys(signals, 0)))
+                    patches.enter_context(
+                        mock.patch.dict(profile, dict.fromkeys(profile.keys() & signals, 0))
+                    )
                 measure(f"Without {name}")
         with mock.patch.object(searching, "mend_typos", lambda _, text, __: text):
             measure("Without mending typos")

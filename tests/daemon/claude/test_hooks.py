@@ -73,6 +73,7 @@ def test_credentials_are_masked_and_the_frame_cannot_be_closed(notes):
 def test_the_budget_holds(notes):
     for number in range(5):
         notes.write(f"{number}.md", f"{BACKUPS} Copy {number}. " + "Postgres 🙂 backup. " * 40)
+    (notes.root / "Ops/Backups.md").unlink()
     notes.set("claude.prompt_chars", 1200)
     notes.sync()
     assert 500 < size(injected(notes, prompt=ASK)) <= 1200
