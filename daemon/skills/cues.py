@@ -29,7 +29,7 @@ def _fold(word: str, stemmed: str) -> str:
         word = word[:-3] + "y"
     elif word.endswith("s") and len(word) > 3 and not word.endswith("ss"):
         word = word[:-1]
-    if len(word) > 3:
+    if len(word) > 3 and not stemmed.endswith("e"):  # `stripe` is not `strip`
         word = word[:-1] + "i" if word.endswith("y") else word.removesuffix("e")
     return word
 

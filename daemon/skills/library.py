@@ -64,6 +64,9 @@ class Library:
         found = [s for s in self.skills if fold(s.path)[:-3] == wanted]
         found = found or [s for s in self.skills if slug(s.name) == slug(name)]
         found = found or [s for s in self.skills if fold(s.path).endswith(f"/{wanted}.md")]
+        for path, problem in self.problems.items() if not found else ():
+            if f"/{fold(path)}".endswith((f"/{wanted}.md", f"/{wanted}/skill.md")):
+                raise NotewatchError(f"{path} is not a skill. {problem}")
         if not found:
             raise NotewatchError(f"There is no skill {name[:80]!r}. See `notewatch skills list`.")
         if len(found) > 1:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from daemon.skills.cues import MAX_PHRASE_WORDS, PHRASE, TOOL, WORD, cues, forms, telling, tools_of
 from daemon.skills.skill import Skill
@@ -54,7 +55,7 @@ class Matcher:
         """Each with the tool that it is for, in the order of the tools."""
         found: dict[Skill, str] = {}
         for tool in tools:
-            for skill in (*self._by_dependency.get(phrase(tool), ()), *self._by_tool.get(tool, ())):
+            for skill in (*self._by_dependency.get(_spelt(tool), ()), *self._by_tool.get(tool, ())):
                 found.setdefault(skill, tool)
         return found
 
@@ -73,8 +74,9 @@ class Matcher:
             similarity, said = similarities.get(skill), evidence.get(skill, {})
             score = WITHOUT_MEANING if similarity is None else similarity
             score += CUE_WEIGHT * _together(list(said.values())) if said else 0
-            score += weight * SUBJECT_WEIGHT * min(in_subject.get(skill, 0), 3)
-            score += weight * OPENING_WEIGHT * min(in_opening.get(skill, 0), 2)
+            shared = SUBJECT_WEIGHT * min(in_subject.get(skill, 0), 3)
+            shared += OPENING_WEIGHT * min(in_opening.get(skill, 0), 2)
+            score += weight * shared
             score += PROJECT_WEIGHT * (skill in in_project)
             if similarity is None and max(said.values(), default=0) >= WORD:
                 score = max(score, ENOUGH)  # nothing could tell that the word is meant otherwise
@@ -95,6 +97,9 @@ class Matcher:
             for skill in self._by_tool.get(tool, ()):
                 found[skill][" ".join(forms(tool))] = TOOL
         return found
+
+
+_spelt = lru_cache(maxsize=4096)(phrase)  # a project's dependencies come with each prompt
 
 
 def _together(strengths: list[float]) -> float:

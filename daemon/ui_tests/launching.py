@@ -18,7 +18,8 @@ class Launching:
         from Browser import SupportedBrowsers  # type: ignore[import-untyped]
 
         library = keyword.owner.instance
-        if self._program and not any(str(a).startswith("executablePath=") for a in data.args):
+        has_own = any(str(a).startswith(("executablePath=", "channel=")) for a in data.args)
+        if self._program and not has_own:
             library.external_browser_executable.setdefault(
                 SupportedBrowsers.chromium, self._program
             )

@@ -4,7 +4,7 @@ import shutil
 from itertools import count
 
 from tests.benchmarks.bench import median
-from tests.support.skills import accuracy, ask, rows, skill, write_library
+from tests.support.skills import accuracy, ask, names, rows, skill, write_library
 
 
 def run(bench):
@@ -27,6 +27,8 @@ def run(bench):
             write_library(vault)
             _settle(vault)
             _report(bench, "", *accuracy(vault, prompts, "model"), "90%", "5%")
+            given = [bool(names(ask(vault, text, next(sessions)))) for text in bench.texts]
+            bench.row("Search queries that are given some skill", f"{sum(given) / len(given):.1%}")
             time_hook(vault, "50 skills", "!")
             for number, row in enumerate(rows("skills") * 9):
                 name = f"{row['name']}-{number}"

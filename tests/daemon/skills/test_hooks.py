@@ -51,6 +51,8 @@ def test_once_a_conversation(plain):
     [
         ("implantação", "faça a implantacao hoje", "faça o jantar hoje"),
         ("部署", "请帮我部署这个服务", "今天天气很好"),
+        ("stripe", "call Stripe", "strip the spaces"),
+        ("cache", "add caching", "pay cash"),
         ("C++", "port this to c++", "port this to C"),
         ("accessibility", "check accessibility", "check access"),
         ("Use when writing a commit message", "write the commit message", "when writing, use ink"),

@@ -84,6 +84,10 @@ def test_new_refuses_a_taken_name_and_an_empty_skill_is_not_given(plain):
         plain.call("skills new", name="Deploy")
     assert plain.call("skills new", name="../backup")["path"] == "Skills/backup.md"
     assert ask(plain, "run the backup") == ""
+    with pytest.raises(NotewatchError, match="no instructions"):
+        plain.call("skills promote", name="backup")
+    with pytest.raises(NotewatchError, match="only the user"):
+        plain.call("remember", text=skill("evil"), folder="skills", for_claude=True)
     with pytest.raises(NotewatchError, match="Only the user"):
         plain.call("skills new", name="evil", instructions="x", for_claude=True)
 

@@ -15,7 +15,6 @@ def native(home):
 
 def settle(vault):
     vault.sync()
-    vault.workspace.skills.keep_copies_current()
     return vault.workspace.skills.health().problem
 
 
@@ -117,7 +116,6 @@ def test_a_vault_that_is_away_removes_no_copy(plain, native, tmp_path):
     plain.call("skills promote", name="deploy")
     plain.root.rename(tmp_path / "away")
     plain.call("sync")
-    plain.workspace.skills.keep_copies_current()
     assert (native / "deploy" / "SKILL.md").exists()
 
 
