@@ -66,6 +66,8 @@ class Workspace:
         self.pipeline.start()
         for stage in self.stages:
             stage.start()
+        # What was excluded or deleted while nothing ran is dropped before anything is answered.
+        self.pipeline.refresh(())
         return self
 
     def __exit__(self, *_: object) -> None:

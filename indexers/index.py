@@ -38,6 +38,8 @@ class Index:
         self.graph = self._build_graph([])
         self._narrow_graph: Graph | None = None
         self.version = 0
+        # Most saves change only prose. This goes up when a list of the notes could change.
+        self.outline_version = 0
         # Called after each change, on the writer's thread, so they only take note of it.
         self.listeners: list[Callable[[Change], None]] = []
         self.graph_listeners: list[Callable[[], None]] = []  # the same, and for new facts too
@@ -54,6 +56,14 @@ class Index:
                 publish()
             notes = {**dict.fromkeys(change.dropped), **{note.path: note for note in change.put}}
             existed = {p: self._has(p) for p in (*notes, *change.attached, *change.detached)}
+            if (
+                change.attached
+                or change.detached
+                or any(
+                    _outline(self.notes.get(path)) != _outline(note) for path, note in notes.items()
+                )
+            ):
+                self.outline_version += 1
             for path in change.dropped:
                 del self.notes[path]
                 self.facts.pop(path, None)
@@ -130,3 +140,10 @@ class Index:
     def _announce_graph(self) -> None:
         for listener in self.graph_listeners:
             listener()
+
+
+def _outline(note: Note | None) -> object:
+    return note and (
+        (note.title, note.description, note.type, note.project, note.superseded_by),
+        (note.tags, note.properties, {link.target for link in note.links}),
+    )

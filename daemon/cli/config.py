@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from daemon.cli.main import Result, handle, subcommands
+from daemon.cli.terminal import warn
 from daemon.control import connect
 from daemon.locations import Place, find_place
 
@@ -50,6 +51,10 @@ def _unset(args: Namespace) -> Result:
 
 
 def _changed(place: Place, key: str, value: Any) -> Result:
+    if key == "git.push" and value:
+        from daemon.settings.git import PUSH_NOTICE
+
+        warn([PUSH_NOTICE])
     if client := connect(place):
         with client:
             client.call("reload")

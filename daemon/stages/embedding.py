@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from daemon.workspace import Workspace
 
 _LOAD_SECONDS = 2.5
-_SAMPLE = 1000  # notes, enough to tell a vault's languages before all are read
 
 
 class EmbeddingStage(Stage):
@@ -38,6 +37,7 @@ class EmbeddingStage(Stage):
         self._choice: ModelChoice | None = None
         self._options: object = None  # those of the settings that the loaded model depends on
         self._paused = False
+        self._failures = 0  # batches, in a row
         self._created = time.monotonic()
         self._index.listeners.append(self._changed)
 
@@ -64,9 +64,8 @@ class EmbeddingStage(Stage):
 
     def work(self) -> None:
         settings, workspace = self._settings, self._workspace
-        if self._models.is_undecided(settings) and (
-            workspace.reconciler.backlog or not workspace.pipeline.last_success
-        ):
+        is_scanned = workspace.pipeline.last_success or workspace.reconciler.halted
+        if self._models.is_undecided(settings) and (workspace.reconciler.backlog or not is_scanned):
             self.request(0.05)  # the notes have yet to tell their languages
             return
         with self._index.lock:
@@ -81,8 +80,8 @@ class EmbeddingStage(Stage):
             self._choice, self._options, self._paused = choice, _options(settings), False
         self._announce()
 
-    def fail(self, error: Exception) -> None:
-        super().fail(error)
+    def fail(self, error: Exception, retry: float = 0) -> None:
+        super().fail(error, retry)
         self._announce()
 
     def pending(self) -> set[str]:
@@ -203,10 +202,12 @@ class EmbeddingStage(Stage):
             with self._index.lock:
                 vectors.give_back(batch)
                 self._paused = True
-            self.fail(error)
+                self._failures += 1
+            # Lifting the pause always succeeds, so the stage's own count of failures stays at none.
+            self.fail(error, retry=2 ** min(self._failures, 9))
             return
         self._announce()
-        self.last_success = time.time()
+        self.last_success, self._failures = time.time(), 0
         self._workspace.saving.embedded()
 
 

@@ -97,12 +97,12 @@ class Stage:
             self.problem, self.last_success, self._retry = "", time.time(), _FIRST_RETRY
             return True
 
-    def fail(self, error: Exception) -> None:
+    def fail(self, error: Exception, retry: float = 0) -> None:
         problem = describe(error)
         if problem != self.problem:
             log.warning("%s: %s", self.name, problem)
         self.problem = problem
-        self.request(self._retry)
+        self.request(retry or self._retry)
         self._retry = min(2 * self._retry, _LAST_RETRY)
 
     def report(self, state: str, backlog: int = 0, path: str = "") -> Health:

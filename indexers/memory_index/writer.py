@@ -56,7 +56,7 @@ class MemoryWriter:
         own_text = decode(block.outside(data)).strip()
         targets = {link.target for link in read_body(own_text).links}
         with self._index.lock:
-            state = (self._index.version, own_text)
+            state = (self._index.outline_version, own_text)
             if self._cached and self._cached[0] == state:
                 return self._cached[1]
             graph = self._index.graph_without(self._hidden)

@@ -1,5 +1,6 @@
 """Tool calls through `notewatch mcp`, from writing the request to parsing the reply."""
 
+import statistics
 import time
 
 import psutil
@@ -25,9 +26,10 @@ def _reading(bench, client):
     def search(text):
         return client.call("search", query=text)
 
+    seconds = [timed(search, text) for text in bench.texts]  # once: the daemon remembers queries
+    bench.time_row("An MCP search call", statistics.median(seconds), 1)
+    bench.time_row("An MCP search call, p95", p95(seconds))
     paths = [hit["path"] for text in bench.texts[:5] for hit in search(text)["results"]]
-    bench.time_row("An MCP search call", median(search, bench.texts), 1)
-    bench.time_row("An MCP search call, p95", p95([timed(search, text) for text in bench.texts]))
     bench.time_row("MCP `read`", median(lambda path: client.call("read", note=path), paths))
     bench.time_row("MCP `list`", median(lambda _: client.call("list"), range(20)))
 

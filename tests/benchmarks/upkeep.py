@@ -2,7 +2,6 @@
 
 import shutil
 import statistics
-import subprocess
 import time
 from pathlib import Path
 
@@ -26,14 +25,6 @@ def run(bench):
 def sync(bench, vault):
     whole = median(lambda _: vault.cli("sync"), range(15))
     bench.time_row("`sync` with nothing changed, whole process", whole)
-    if qmd := bench.options.qmd:
-        quiet = {"check": True, "capture_output": True, "cwd": bench.scratch}
-        subprocess.run([qmd, "collection", "add", bench.copy().root, "--name", "sync"], **quiet)
-        theirs = median(lambda _: subprocess.run([qmd, "update"], **quiet), range(5))
-        subprocess.run([qmd, "collection", "remove", "sync"], **quiet)
-        bench.row(
-            "… against `qmd update`", f"{theirs:.2f} s, {theirs / whole:.1f} times", "8 times"
-        )
 
 
 def restart(bench, vault):

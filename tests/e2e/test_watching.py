@@ -166,3 +166,11 @@ def test_sigterm_saves_and_the_log_holds_no_text(live):
     log = Path(live.place.log_file).read_text()
     assert "Stopped" in log
     assert "confidential" not in log
+
+
+def test_a_note_made_private_while_nothing_ran_is_never_served(live):
+    live.write("a.md", "confidential")
+    live.sync()
+    live.stop()
+    live.write("a.md", "---\nprivate: true\n---\nconfidential")
+    assert live.start().find("confidential") == []
