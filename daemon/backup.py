@@ -18,7 +18,7 @@ from indexers.vault.text import decode
 
 _SETTINGS, _STATE = "settings.toml", "state"
 # Named one by one, since the folder may also hold the settings, locks, logs and files of keys.
-_COPIED = ("format", "summary", "index", "models.json", "*.sqlite")
+_COPIED = ("format", "summary", "index", "models.json", "private-attachments", "*.sqlite")
 _REPLACED = (*_COPIED, "index.damaged", "*.sqlite-*")
 
 

@@ -14,7 +14,7 @@ from daemon.state_format import check_state
 from daemon.summary import read_summary
 from indexers.errors import NotewatchError
 from indexers.vault.exclusions import Exclusions
-from indexers.vault.note import Stamp, path_id
+from indexers.vault.note import Stamp, is_note_path, path_id
 from indexers.vault.scan import Scanner, check_present
 from indexers.vault.verdict import Verdict, judge
 
@@ -47,6 +47,14 @@ def _problems(by_path: dict[str, str]) -> list[Problem]:
     ]
 
 
+def _failing(components: list[Health]) -> list[Problem]:
+    return [
+        Problem(part.path, f"{part.name}: " * (part.name != part.path) + part.problem)
+        for part in components
+        if part.problem
+    ]
+
+
 def live_status(workspace: "Workspace", note: str) -> Status:
     index, reconciler, place = workspace.index, workspace.reconciler, workspace.place
     # In the order in which work flows, so that none is missed while it moves on.
@@ -59,13 +67,8 @@ def live_status(workspace: "Workspace", note: str) -> Status:
         by_path |= reconciler.problems | (
             reconciler.exclusions.problems if reconciler.exclusions else {}
         )
-        notes, chunks = len(index.notes), index.search.layout.live_rows
+        notes, chunks = sum(map(is_note_path, index.notes)), index.search.layout.live_rows
     by_path |= workspace.attachments.problems() | workspace.images.problems()
-    problems = [
-        Problem(part.path, f"{part.name}: " * (part.name != part.path) + part.problem)
-        for part in components
-        if part.problem
-    ]
 
     def is_indexed(path: str, stamp: Stamp) -> bool:
         return path in index.notes and index.notes[path].stamp.same_content(stamp)
@@ -78,7 +81,7 @@ def live_status(workspace: "Workspace", note: str) -> Status:
         notes=notes,
         chunks=chunks,
         pending=unread + len(unembedded),
-        problems=problems + _problems(by_path),
+        problems=_failing(components) + _problems(by_path),
         components=components,
         pid=os.getpid(),
         note=judge(workspace.root, note, follow, is_indexed) if note else None,
@@ -112,7 +115,7 @@ def offline_status(place: Place, note: str) -> Status:
         else:
             status.pending += 1
     status.pending += 0 if listing.unseen else sum(bool(e.chunks) for e in unmatched.values())
-    status.problems = _problems(by_path)
+    status.problems = _failing(status.components) + _problems(by_path)
 
     def is_indexed(path: str, stamp: Stamp) -> bool:
         entry = summary.get(path_id(path))

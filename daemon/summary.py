@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from indexers.files import replace_file
-from indexers.vault.note import Stamp, path_id
+from indexers.vault.note import Stamp, is_note_path, path_id
 
 if TYPE_CHECKING:
     from indexers.index import Index
@@ -28,7 +28,8 @@ def write_summary(state: Path, index: "Index", reconciler: "Reconciler") -> None
         has_model = bool(views.vectors)
     # By hash, so that it does not name private notes.
     entries = {path_id(p): Entry(read.stamp, 0, True, read.refused) for p, read in left_out.items()}
-    for path, note in notes.items():
+    for path in filter(is_note_path, notes):  # not the attachments
+        note = notes[path]
         embedded = has_model and path not in unembedded
         entries[path_id(path)] = Entry(note.stamp, len(note.chunks), embedded, note.problem)
     data, file = msgspec.msgpack.encode(sorted(entries.items())), state / "summary"

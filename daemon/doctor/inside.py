@@ -16,6 +16,7 @@ from daemon.git.push import destination
 from daemon.stages.stage import describe
 from daemon.wording import size
 from indexers.errors import NotewatchError
+from indexers.vault.note import is_note_path
 from indexers.vault.text import read_bytes
 
 if TYPE_CHECKING:
@@ -57,7 +58,7 @@ def _vault(workspace: "Workspace") -> str:
     root = workspace.root
     workspace.pipeline.refresh({""})
     with workspace.index.lock:
-        paths = list(workspace.index.notes)
+        paths = list(filter(is_note_path, workspace.index.notes))
         unreadable = [p for p, why in workspace.reconciler.problems.items() if "Cannot be" in why]
     try:
         os.listdir(root)

@@ -105,7 +105,8 @@ def _is_unseen(workspace: "Workspace", path: str) -> bool:
     """An unreadable folder, a drive that is away, or a file that iCloud has evicted."""
     problems, parts = workspace.reconciler.problems, path.split("/")
     above = ("/".join(parts[:depth]) for depth in range(1, len(parts) + 1))
-    return path in workspace.index.notes or any(folder in problems for folder in above)
+    is_kept = is_note_path(path) and path in workspace.index.notes
+    return is_kept or any(folder in problems for folder in above)
 
 
 def _leave_out_own_state(workspace: "Workspace", selection: guards.Selection) -> None:

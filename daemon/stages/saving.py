@@ -26,6 +26,7 @@ class SavingStage(Stage):
         self.read_only = False  # for a dry run with no daemon
         self._unsaved_vectors = 0
         self._damage_logged = False
+        self._dropped = False  # anything, since the last save
         index.listeners.append(self._changed)
 
     def start(self) -> None:
@@ -34,6 +35,7 @@ class SavingStage(Stage):
 
     def _changed(self, change: Change) -> None:
         if change.dropped:  # it may have become private
+            self._dropped = True
             self.request(0.3, 1)
         elif change.put or change.restamped:
             self.request(QUIET_SECONDS, LIMIT_SECONDS)
@@ -45,21 +47,21 @@ class SavingStage(Stage):
     def work(self, compact: bool = False) -> None:
         if self.read_only:
             return
-        self._unsaved_vectors = 0
+        self._unsaved_vectors, dropped, self._dropped = 0, self._dropped, False
         try:
             self._store.save(self._index, compact)
         finally:
-            self._tend_damaged_copy()
+            self._tend_damaged_copy(dropped)
         write_summary(self._state, self._index, self._reconciler)
 
-    def _tend_damaged_copy(self) -> None:
+    def _tend_damaged_copy(self, dropped: bool) -> None:
         """It cannot be purged in part, so it goes as soon as a note that it may hold has gone."""
         if self._store.was_damaged and not self._damage_logged:
             self._damage_logged = True
             log.warning("store: the index was damaged, so it was set aside and is rebuilt")
         if self._store.damaged_folder.exists():
             held = {id for id, entry in read_summary(self._state).items() if entry.chunks}
-            if not held or held - set(map(path_id, self._notes())):
+            if dropped or not held or held - set(map(path_id, self._notes())):
                 self._store.discard_damaged()
 
     def paused(self) -> AbstractContextManager[object]:

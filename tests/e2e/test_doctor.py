@@ -101,7 +101,7 @@ def test_bash_completes_commands_and_options(vault, tmp_path):
     (tmp_path / "script").write_text(vault.cli("completion", "bash")["script"])
 
     def complete(*words):
-        script = f"""source script; COMP_WORDS=(notewatch "$@"); COMP_CWORD={len(words)}
+        script = f"""source ./script; COMP_WORDS=(notewatch "$@"); COMP_CWORD={len(words)}
             _shtab_notewatch; echo "${{COMPREPLY[@]}}" """
         command = ["bash", "-c", script, "bash", *words]
         return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout.split()

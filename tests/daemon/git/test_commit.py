@@ -250,3 +250,12 @@ def test_after_any_edits_the_commit_equals_the_vault(repo):
 
 def test_turning_on_push_says_that_private_notes_go_too(vault):
     assert "private and excluded notes" in vault.run("config", "set", "git.push", "true").stderr
+
+
+def test_the_attachment_of_a_private_note_is_not_named(repo):
+    repo.write("Diary.md", "---\nprivate: true\n---\n![[Zebra.mp4]]")
+    os.truncate(repo.write("Zebra.mp4", ""), 101 * 10**6)
+
+    result = repo.call("commit")
+
+    assert result["left_out"] and "Zebra" not in str([result, repo.call("status")])
