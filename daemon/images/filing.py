@@ -77,7 +77,7 @@ class Filer:
                 image = store(
                     workspace, place, picture.name, sight.format, picture.data, image, image_hash
                 )
-                self._check_open(image)  # it may be an older file with the same bytes
+                self._check_open(image, again)  # it may be an older file with the same bytes
                 flush_name(workspace.root, image)
             title = title_for(picture.name, sight)
             taken = sight.taken or _local_time(picture.modified)
@@ -113,15 +113,15 @@ class Filer:
             return Filed(note.path, self.image_of(note), image_hash, created=False)
         if image_hash in standing.private_images:
             raise DeclinedError("It has a note already, which is private or excluded.")
-        self._check_open(picture.path)
+        self._check_open(picture.path, again)
         if self.ledger.get(image_hash).had_note and not again:
             raise DeclinedError("Its note was deleted. `notewatch image add` makes another.")
         return None
 
-    def _check_open(self, path: str) -> None:
+    def _check_open(self, path: str, again: bool) -> None:
         """A note of ours would show what the notes that embed it keep back."""
         settings, standing = self._workspace.settings, self._workspace.attachments.keeper.standing
-        if path in standing.private:
+        if path in standing.private and not (again and standing.is_discarded(path)):
             raise DeclinedError("Only private or excluded notes embed it, so it gets no note.")
         for name, kept in (("claude", settings.claude.exclude), ("llm", settings.llm.exclude)):
             if path in standing.confined_to(kept):

@@ -133,8 +133,8 @@ class DescriptionsStage(Stage):
             )
         except (UnfitError, BadAnswerError, WithheldError, OSError) as error:
             raise NotDescribedError(str(error)) from None
-        if not answer.description.strip():
-            raise NotDescribedError("The model's description was empty.")
+        if not vision.is_usable(answer):
+            raise NotDescribedError("The model said nothing about the picture.")
         route = llm.standing_in()
         name = route.model or route.name if route else model or self._model()
         after = described(before.decode(), answer, name)

@@ -39,6 +39,10 @@ class Standing:
         } - self.image_notes.keys()
         self._confined: dict[tuple[str, ...], list[str]] = {}
 
+    def is_discarded(self, path: str) -> bool:
+        """Whether no note embeds it but those in the trash."""
+        return all(note.startswith(_TRASH) for note in self.holders.get(path, ()))
+
     def confined_to(self, folders: list[str]) -> list[str]:
         """The attachments elsewhere that only notes in these folders, or secret ones, embed."""
         if folders and tuple(folders) not in self._confined:

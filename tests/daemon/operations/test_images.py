@@ -144,13 +144,12 @@ def test_the_cap_and_bad_answers_leave_a_searchable_note(open_vault, outside, ap
     added = vault.call("image add", source=outside("north.png"))
     assert added["warnings"] and not api.requests
     vault.set("llm.daily_calls", 10)
-    api.script = ["I cannot see images."] * 5
+    api.script = ["I cannot see images.", ANSWER | {"description": "Give a short title, a description"}]
     for _ in range(2):
         assert vault.workspace.images.descriptions.describe_all() == 0
     assert len(api.requests) == 2
     assert "No description" in vault.problems()["Images/north.md"]
     assert vault.find("revenue") == ["Images/north.md"]
-    api.script = []
     vault.set("llm.model", "large")
     assert vault.workspace.images.descriptions.describe_all() == 1
     assert vault.problems() == {}
