@@ -144,7 +144,10 @@ def test_the_cap_and_bad_answers_leave_a_searchable_note(open_vault, outside, ap
     added = vault.call("image add", source=outside("north.png"))
     assert added["warnings"] and not api.requests
     vault.set("llm.daily_calls", 10)
-    api.script = ["I cannot see images.", ANSWER | {"description": "Give a short title, a description"}]
+    api.script = [
+        "I cannot see images.",
+        ANSWER | {"description": "Give a short title, a description"},
+    ]
     for _ in range(2):
         assert vault.workspace.images.descriptions.describe_all() == 0
     assert len(api.requests) == 2
