@@ -37,7 +37,6 @@ class Index:
         self.facts: dict[str, Facts] = {}
         self.graph = self._build_graph([])
         self._narrow_graph: Graph | None = None
-        self.version = 0
         # Most saves change only prose. This goes up when a list of the notes could change.
         self.outline_version = 0
         # Called after each change, on the writer's thread, so they only take note of it.
@@ -74,7 +73,6 @@ class Index:
             self.attachments |= change.attached
             files = {path: not had for path, had in existed.items() if had != self._has(path)}
             self._update_graphs(files, notes)
-            self.version += 1
             self.lock.notify_all()
         for listener in self.listeners:
             listener(change)
