@@ -32,8 +32,13 @@ for proper names. If the note is about the thing in its title, use the title.
 - source and target: names from your list of entities.
 - An entity that matters in several notes is listed once for each, with a quote from each.
 
-Answer with JSON alone: {{"entities": [{{"quote", "name", "type", "aliases"}}], "relations": \
-[{{"quote", "source", "type", "target"}}]}}."""
+Answer with JSON alone. For a note that says "Lena Ortiz wrote Tidepool. Lunch was late.", and \
+with such types, the answer would be:
+{{"entities": [\
+{{"quote": "Lena Ortiz wrote Tidepool", "name": "Lena Ortiz", "type": "Person", "aliases": []}}, \
+{{"quote": "Lena Ortiz wrote Tidepool", "name": "Tidepool", "type": "Project", "aliases": []}}], \
+"relations": [{{"quote": "Lena Ortiz wrote Tidepool", "source": "Tidepool", "type": "CREATED_BY", \
+"target": "Lena Ortiz"}}]}}"""
 _TAG = re.compile(r"<(?=/?(?:note|title)\b)", re.IGNORECASE)
 
 
