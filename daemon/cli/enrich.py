@@ -35,7 +35,7 @@ def add_enrich(parser: ArgumentParser) -> None:
     mode("--audit", action=flag, help="only list all duplicates, doubtful types and missing links")
     mode("--propose", choices=("description", "body"), help="only show diffs for thin notes")
     add("--retry-failed", action=flag, help="try again the notes that were given up on")
-    add("--no-describe", action=flag, help="write no entity descriptions")
+    add("--no-describe", action=flag, help="describe no entities or images")
     add("--apply", action=flag, help="with --propose: write the proposals to the notes")
     add("--limit", type=int, metavar="N", help="with --propose: how many notes (default 5)")
     handle(
@@ -86,6 +86,8 @@ def _show(result: Result) -> None:
             f"{count(result['descriptions'], 'description')}, in {count(result['calls'], 'call')} "
             f"and {count(tokens, 'token')}. Entities in the graph: {result['entities']:,}."
         )
+        if result["images"]:
+            print(f"Described {count(result['images'], 'image')}.")
         if result["remaining"]:
             print(f"Still to read: {count(result['remaining'], 'note')}.")
         if result["audit"]:

@@ -40,7 +40,8 @@ class Failed(Struct):
 class Enriched(Struct):
     notes: int = 0  # finished in this run
     remaining: int = 0
-    descriptions: int = 0
+    descriptions: int = 0  # of entities
+    images: int = 0  # that gained a description
     calls: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
@@ -119,6 +120,8 @@ class Enrichment:
                     if calls == llm.spent.calls and left == backlog.newest_first(ledger, paths):
                         break
                 self._write_descriptions(result)
+                if self._describe and not self._named and self._go_on():
+                    result.images = self._workspace.images.descriptions.describe_all()
             except (UnavailableError, BadAnswerError) as error:
                 result.stopped = str(error)
         result.notes = len(paths - ledger.owed.copy().keys())

@@ -11,7 +11,7 @@ from indexers.errors import NotewatchError
 if TYPE_CHECKING:
     from daemon.workspace import Workspace
 
-_KINDS = ("entities", "descriptions", "proposals", "embedding")  # other stages add their own
+_KINDS = ("entities", "descriptions", "proposals", "embedding", "images", "ocr", "skills")
 
 
 class KindParams(Params, kw_only=True):

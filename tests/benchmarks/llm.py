@@ -18,7 +18,9 @@ from tests.support.openai_mock import OpenAiMock
 from tests.support.openai_reader import extractions, read
 from tests.support.redis_server import RedisServer
 
-THINKING_SECONDS = 0.1  # far quicker than any real model, so the daemon is far busier
+# A call's answer is about 2,000 tokens, so this is quicker than any real model.
+THINKING_SECONDS = 2
+SEARCHES = 500
 
 
 @contextmanager
@@ -61,12 +63,15 @@ def run(bench):
 
 def first_run(bench, api, vault):
     hundreds = vault.call("status")["notes"] / 100
-    idle = search_times(vault, itertools.islice(itertools.cycle(bench.texts), 300))
+    queries = list(itertools.islice(itertools.cycle(bench.texts), SEARCHES))
+    search_times(vault, bench.texts)  # to warm it
+    idle = search_times(vault, queries[::2])
     with ThreadPoolExecutor(1) as pool:
         enriching = pool.submit(vault.call, "enrich")
-        queries = itertools.takewhile(lambda _: not enriching.done(), itertools.cycle(bench.texts))
-        busy = search_times(vault, queries)
+        busy = search_times(vault, itertools.takewhile(lambda _: not enriching.done(), queries))
+        api.answer = read  # the rest need not take a quarter of an hour
         result = enriching.result()
+    idle += search_times(vault, queries[1::2])
     assert not result["stopped"] and not result["failed"]
     bench.row("Extraction calls per 100 notes", f"{len(extractions(api)) / hundreds:.1f}", 15)
     bench.row("With descriptions", f"{result['calls'] / hundreds:.1f}", 15)
