@@ -21,7 +21,8 @@ _MACHINE_WORDS = re.compile(
     re.IGNORECASE,
 )
 _MARKUP = re.compile(r"[\\`*_\[\]<>#|$%~^=&]|:(?=:)|^[-+]")
-_FENCED = re.compile(r"^(`{3,})text\n(.*)\n\1$", re.MULTILINE | re.DOTALL)
+_SENTENCE_END = re.compile(r"(?<=.{16}[^.\s]{3}[.!?]) ")  # not after an initial
+_FENCED = re.compile(r"^(`{3,})(text|transcript)\n(.*)\n\1$", re.MULTILINE | re.DOTALL)
 
 
 def title_for(name: str, sight: Sight) -> str:
@@ -51,7 +52,7 @@ def first_text(
 
 def ocr_text(text: str) -> str:
     found = _FENCED.search(text)
-    return found[2] if found else ""
+    return found[3] if found and found[2] == "text" else ""
 
 
 def described(text: str, answer: Description, model: str) -> str:
@@ -60,11 +61,12 @@ def described(text: str, answer: Description, model: str) -> str:
     description = _line(answer.description, _DESCRIPTION_CHARS)
     embed, prose = body.strip().partition("\n")[0], _MARKUP.sub(r"\\\g<0>", description)
     # OCR copies, where a model may invent. But a model reads handwriting.
-    text = f"{head}\n---\n\n{embed}\n\n{prose}{_text_section(ocr_text(text) or answer.text)}\n"
+    words = _text_section(ocr_text(text)) or _text_section(answer.text, "transcript")
+    text = f"{head}\n---\n\n{embed}\n\n{prose}{words}\n"
     tags = (re.sub(r"[^\w/]+", "-", _line(tag, 40).lower()).strip("-/") for tag in answer.tags)
     changes = {
         "title": _line(answer.title, _TITLE_CHARS),
-        "description": _line(re.split(r"(?<=[^.]{20}[.!?]) ", description)[0], 300),
+        "description": _line(_SENTENCE_END.split(description)[0], 300),
         "tags": [*dict.fromkeys([_TAG, *(t for t in tags if t and not t.isdigit())])][:_MAX_TAGS],
         "model": model,
     }
@@ -84,9 +86,9 @@ def _embed(path: str) -> str:
     return f"![]({quote(path)})" if re.search(r"[#^|\[\]\n]|%%", path) else f"![[{path}]]"
 
 
-def _text_section(text: str) -> str:
+def _text_section(text: str, label: str = "text") -> str:
     # A key in a screenshot would otherwise be committed, and be handed to Claude, as text.
     if not (text := "\n".join(mask_secrets(text).replace("\0", "").splitlines()).strip()):
         return ""
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"\n\n{fence}text\n{text}\n{fence}"
+    return f"\n\n{fence}{label}\n{text}\n{fence}"

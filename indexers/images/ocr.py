@@ -16,6 +16,7 @@ class _Box(NamedTuple):
     left: float
     height: float
     text: str
+    score: float
 
 
 class Ocr:
@@ -62,17 +63,19 @@ class Ocr:
         for start in range(0, pixels.height, step):
             top, bottom = max(0, start - _OVERLAP), min(pixels.height, start + step + _OVERLAP)
             found = self._engine(pixels.crop((0, top, pixels.width, bottom)))
-            texts = getattr(found, "txts", None) or ()
-            for corners, text in zip(found.boxes if texts else (), texts, strict=True):
+            if not getattr(found, "txts", None):
+                continue
+            for corners, text, score in zip(found.boxes, found.txts, found.scores, strict=True):
                 middle = top + float(corners[:, 1].mean())
                 if start <= middle < start + step:
                     height = float(corners[3, 1] - corners[0, 1])
-                    yield _Box(middle, float(corners[:, 0].min()), height, text.strip())
+                    yield _Box(middle, float(corners[:, 0].min()), height, text.strip(), score)
 
 
 def _headline(boxes: list[_Box], height: int) -> str:
     """Large, near the top, and of a few words."""
-    worded = [box for box in boxes if sum(map(str.isalpha, box.text)) > max(3, len(box.text) / 2)]
+    sure = (box for box in boxes if box.score > 0.9)  # a row of icons can pass for a word
+    worded = [box for box in sure if sum(map(str.isalpha, box.text)) > max(3, len(box.text) / 2)]
     if not worded:
         return ""
     usual = max(1, statistics.median(box.height for box in worded))

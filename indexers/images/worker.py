@@ -1,5 +1,6 @@
 """The process that decodes pictures and PDFs and runs OCR. Each library loads on first use."""
 
+import ctypes
 import os
 import sys
 from functools import cache
@@ -12,6 +13,7 @@ from indexers.worker import serve
 if TYPE_CHECKING:
     from indexers.images.ocr import Ocr
 
+_MMAP_THRESHOLD = -3
 _THREADS, _NICENESS = map(int, sys.argv[1:])
 
 
@@ -57,5 +59,8 @@ def _handle(request: Request) -> Reply:
         return Reply(unreadable=error.strerror or type(error).__name__)
 
 
+# Left alone, glibc keeps the models' large buffers, and the process grows to twice its need.
+if hasattr(_libc := ctypes.CDLL(None), "malloc_trim"):
+    _libc.mallopt(_MMAP_THRESHOLD, 4 << 20)
 os.nice(_NICENESS)
 serve(Request, _handle)

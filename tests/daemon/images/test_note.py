@@ -32,6 +32,15 @@ def test_what_a_picture_or_a_model_says_stays_text(seen, said, source):
         assert len(note.properties) == 9
 
 
+def test_a_second_model_leaves_nothing_of_the_first():
+    first = described(note_for(), Description("Gatsby", "A novel.", "Gatsby", ["gatsby"]), "one")
+    assert "```transcript\nGatsby" in first
+    answer = Description("Portrait", "A portrait of Douglas C. Engelbart. He smiles.", "", [])
+    second = described(first, answer, "two")
+    assert "gatsby" not in second.lower()
+    assert parse_new(second).description == "A portrait of Douglas C. Engelbart."
+
+
 def test_a_key_in_a_screenshot_is_not_written_out():
     key = "ghp_" + "a1B2" * 9
     assert key not in note_for(f"Your token\n{key}")

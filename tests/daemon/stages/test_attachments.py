@@ -87,8 +87,8 @@ def test_scans_and_embedded_images_are_read_later_once_and_with_no_file_written(
         assert (found["path"], found["embedded_in"]) == ("Files/board.png", ["Retro.md"])
         assert vault.find("walrus") == []
         assert set(vault.root.rglob("*")) == files
-    monkeypatch.delattr(Reader, "look")
-    monkeypatch.delattr(Reader, "scan")
+    for method in ("look", "scan"):
+        monkeypatch.setattr(Reader, method, lambda *_: pytest.fail("OCR ran again"))
     with vault.opened():
         vault.sync()
         assert vault.find("deposit") == ["Lease.pdf"]
