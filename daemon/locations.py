@@ -105,5 +105,5 @@ def find_place(named: str | None = None, cwd: str = ".") -> Place:
         holding = [known for known in known_vaults() if here.startswith(known + "/")]
         vault = max(holding, key=len, default="") or default_vault()
     if not vault:
-        raise NotewatchError("No vault is known yet. Run `notewatch run VAULT`, or pass --vault.")
+        raise NotewatchError("No vault is known yet. Run `notewatch init`, or pass --vault.")
     return Place(vault)

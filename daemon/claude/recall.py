@@ -103,6 +103,8 @@ def _passage(hit: Hit, embedders: list[str], room: int) -> str:
     project = f", project {quoted(note.project, 60)}" if note.project else ""
     shown_in = f", embedded in {quoted(embedders[0], 200)}" if embedders else ""
     head = f"\n## {trail} ({source(note, chunk.line)}{project}{shown_in})\n"
-    # A note that is little but its properties says what it has to say in them.
-    text = chunk.text if len(chunk.text) > 60 else f"{chunk.context}\n{chunk.text}".strip()
+    # Properties are given where they are most of what a note says, and do not only repeat it.
+    lines = chunk.context.split("\n") if len(chunk.text) < 60 else []
+    news = [line for line in lines if line.partition(": ")[2] not in f"{head}{chunk.text}"]
+    text = "\n".join((*news, chunk.text)).strip()
     return head + quoted(text, max(200, min(_PASSAGE_CHARS, room - len(head))))

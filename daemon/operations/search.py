@@ -150,7 +150,7 @@ def _result(workspace: "Workspace", hit: "Hit", hidden: list[str]) -> Result:
         title=note.title,
         heading=chunk.headings[-1] if chunk.headings else "",
         line=chunk.line,
-        text=chunk.text,
+        text=chunk.text or chunk.context,
         score=round(hit.score, 4),
         uri=obsidian_uri(workspace, note.path),
         date=note.date,

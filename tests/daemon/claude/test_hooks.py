@@ -130,3 +130,10 @@ def test_the_brief_is_for_the_project_of_a_worktree(open_vault, tmp_path):
             "Recently changed in acme-api Fixed the cache",
         ]
         assert not any(word in brief for word in ("MySQL", "Oracle", "Cobol"))
+
+
+def test_a_short_memory_is_given_once_with_what_its_properties_add(open_vault):
+    open_vault.call("remember", text="We now deploy on Fridays", type="decision")
+    context = injected(open_vault, prompt="on which day do we deploy?")
+    assert "\ntype: decision\n" in context
+    assert "description:" not in context
