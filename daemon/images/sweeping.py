@@ -29,7 +29,7 @@ class Sweeper:
         self.problems: dict[str, str] = {}
         self.watch = OutsideWatch(changed)
         self._workspace, self._filer = workspace, filer
-        self._outcomes = Outcomes(lambda: workspace.extraction.cache.database, "drop folder")
+        self._outcomes = Outcomes(workspace.state, "drop-folder")
         self._seen: dict[str, tuple[Stamp, float]] = {}  # since when, by the monotonic clock
         self._unreadable: dict[str, tuple[Outcome, float]] = {}  # and when to try again
 

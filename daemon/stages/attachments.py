@@ -34,7 +34,7 @@ class AttachmentsStage(Stage):
         super().__init__()
         self._workspace = workspace
         self.keeper = workspace.reconciler.attachments
-        self.outcomes = Outcomes(lambda: workspace.extraction.cache.database, "attachments")
+        self.outcomes = Outcomes(workspace.state, "attachments")
         self.unreadable: dict[str, str] = {}  # tried again at each `sync`, and at any change
         self.ocr = OcrStage(workspace, self)
         self._reader = Reader()
@@ -70,11 +70,13 @@ class AttachmentsStage(Stage):
 
     def work(self) -> None:
         self._purge()
-        wanted = self.keeper.wanted
-        if not wanted:
-            return
+        wanted, boards = self.keeper.wanted, self.keeper.problems
         is_rebuild, self._rebuilds = self._rebuilds != self.keeper.rebuilds, self.keeper.rebuilds
-        self.outcomes.keep_only(() if is_rebuild else wanted)
+        if not self.keeper.is_partial and not self._workspace.reconciler.halted:
+            self.outcomes.keep_only(() if is_rebuild else (*wanted, *boards))
+        for path, problem in boards.items():
+            if stamp := self.keeper.files.get(path):
+                self.outcomes.put(path, Outcome(stamp, problem))
         self.unreadable = {}
         unread = [p for p in wanted if is_pdf_path(p) and not self.outcome(p, wanted[p])]
         try:

@@ -24,6 +24,7 @@ class Keeper:
         self.files: dict[str, Stamp] = {}  # every attachment that the scan lists
         self.reads_documents = self.reads_images = True
         self.rebuilds = 0
+        self.is_partial = True  # the last decision was made while notes were unread
         # These four are replaced whole, so that any thread can read them.
         self.standing = Standing(Resolver(), {}, {})
         self.wanted: dict[str, Stamp] = {}  # the PDFs and images whose text belongs in the index
@@ -40,7 +41,7 @@ class Keeper:
         self._indexed: set[str] = set()  # the attachments in `index.notes`
         self._offers: deque[tuple[str, Stamp, Note | None]] = deque()
         self._settled_with: object = None
-        self._is_stale = self._is_partial = True
+        self._is_stale = True
         self._changed(Change(put=list(index.notes.values())))
         index.listeners.append(self._changed)
 
@@ -79,9 +80,9 @@ class Keeper:
         presumed = presume(self.remembered, self.files, chain(unread, unseen))
         secret = {**presumed, **self._unlisted.references, **private}
         conditions = (secret, self.reads_documents, self.reads_images)
-        if self._is_stale or conditions != self._settled_with or (self._is_partial and not unread):
+        if self._is_stale or conditions != self._settled_with or (self.is_partial and not unread):
             self._judge(secret, is_complete=not unread)
-            self._is_stale, self._is_partial, self._settled_with = False, bool(unread), conditions
+            self._is_stale, self.is_partial, self._settled_with = False, bool(unread), conditions
             for listener in self.listeners:
                 listener()
         latest = {offer[0]: offer for offer in (self._offers.popleft() for _ in list(self._offers))}

@@ -1,8 +1,10 @@
 import json
 import os
+from pathlib import Path
 
 import pytest
 
+from indexers.attachments.outcomes import saved_problems
 from indexers.errors import NotewatchError
 from indexers.images.reader import Reader
 from tests.support.pictures import canvas, picture, scanned_pdf, text_pdf
@@ -187,9 +189,10 @@ def test_unfit_files_are_named_and_not_tried_again_until_they_change(vault, monk
     }
     with vault.opened():
         read_by_ocr(vault)
-        problems = vault.problems()
+        problems, files = vault.problems(), vault.workspace.attachments.keeper.files
         assert problems.keys() == causes.keys()
         assert all(cause in problems[path] for path, cause in causes.items())
+    assert saved_problems(Path(vault.place.state), files) == problems
     with vault.opened():
         with monkeypatch.context() as patch:
             patch.delattr(Reader, "pages")
