@@ -37,6 +37,8 @@ def test_a_sentence_becomes_a_problem_its_solution_and_its_maker(api, open_vault
     assert open_vault.call("enrich")["entities"] == 3
     edges = {(e.type, e.note, e.quote) for e in open_vault.workspace.index.graph.edges()}
     assert {("SOLVES", "Log.md", fix), ("CREATED_BY", "Log.md", fix)} <= edges
+    shown = str(open_vault.call("graph entity", name="new template"))
+    assert all(part in shown for part in ("SOLVES", "CREATED_BY", fix, "Log.md"))
     [arthur] = open_vault.call("entities list", type="person")["entities"]
     assert arthur["note"] == "People/Arthur.md"
 
