@@ -115,8 +115,10 @@ class Keywords:
         return max(self._count(term) for (term,) in spellings)
 
     def with_phrases(self, phrases: list[Spellings]) -> NDArray[np.intp]:
-        wanted = tantivy.Query.boolean_query([(Occur.Must, _match("text", p)) for p in phrases])
-        return _search(self._notes, wanted, self._notes.num_docs).ids
+        return _search(self._notes, _all(phrases), self._notes.num_docs).ids
+
+    def has_together(self, words: list[Spellings]) -> bool:
+        return bool(len(_search(self._notes, _all(words), 1).ids))
 
     def terms_from(self, prefix: str) -> dict[str, int]:
         """With the number of notes that have each."""
@@ -162,6 +164,10 @@ def _clauses(query: Query) -> list[tantivy.Query]:
     words = query.words.values()
     addresses = (tantivy.Query.boost_query(_match("targets", w), _TARGET_WEIGHT) for w in words)
     return [*(_match("text", parts) for parts in (*words, *query.phrases)), *addresses]
+
+
+def _all(wanted: list[Spellings]) -> tantivy.Query:
+    return tantivy.Query.boolean_query([(Occur.Must, _match("text", parts)) for parts in wanted])
 
 
 def _any(clauses: list[tantivy.Query], slots: Sequence[int] | None) -> tantivy.Query:

@@ -82,8 +82,9 @@ class Ranking:
         self._signals["opening_meaning"] = self._row_meaning[first_rows]
         return float(self._row_meaning.mean())
 
-    def add_period(self, dated: Mask) -> None:
-        self._signals["date"] = dated.astype(np.float32)
+    def add_period(self, dated: Mask, changed: Mask) -> None:
+        """A date of its own says more about a note than the time of its last change."""
+        self._signals["date"] = np.maximum(dated, changed * 0.4).astype(np.float32)
 
     def best(self) -> list[Ranked]:
         """All the candidates, the best first."""

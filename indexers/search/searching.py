@@ -4,6 +4,7 @@ import datetime
 from dataclasses import dataclass, field
 
 from indexers.errors import NotewatchError
+from indexers.images.files import is_image_path
 from indexers.index import Index
 from indexers.models.embedder import Vector
 from indexers.search import weights
@@ -18,6 +19,7 @@ from indexers.search.views import SearchViews
 from indexers.vault.note import Chunk
 
 _RETIRED_SHARE = 0.6
+_PICTURE_SHARE = 0.9
 _FOREIGN = 0.55
 
 
@@ -102,7 +104,7 @@ def find(
         if vector is not None:
             found.vault_meaning = ranking.add_meaning(vector)
             _add_period(ranking, views, text)
-        ranked = ranking.best()
+        ranked = _pictures_second(ranking.best())
         if related:
             ranked = add_related(ranked, ranking, views.layout, index.graph_without(hidden))
         found.ranked = with_passages(ranking, retire(ranked, index)[:k])
@@ -132,6 +134,14 @@ def retire(ranked: list[R], index: Index) -> list[R]:
     return in_order(ranked)
 
 
+def _pictures_second(ranked: list[Ranked]) -> list[Ranked]:
+    """A screenshot has the same words as the note that explains it."""
+    for entry in ranked:
+        if is_image_path(entry.note.path):
+            entry.score *= _PICTURE_SHARE
+    return in_order(ranked)
+
+
 def _fingerprint(views: SearchViews) -> str:
     return views.vectors[0].model.fingerprint if views.vectors else ""
 
@@ -149,6 +159,6 @@ def _weights(mode: str, views: SearchViews, is_foreign: bool) -> weights.Weights
 def _add_period(ranking: Ranking, views: SearchViews, text: str) -> None:
     if period := period_in(text, datetime.date.today()):
         first, last = map(str, period)
-        ranking.add_period(
-            views.passing(f"{first} {last}", lambda note: first <= note.date <= last)
-        )
+        dated = views.passing(f"dated {first} {last}", lambda note: first <= note.dated <= last)
+        either = views.passing(f"changed {first} {last}", lambda note: first <= note.date <= last)
+        ranking.add_period(dated, either)

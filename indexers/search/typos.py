@@ -2,7 +2,7 @@
 
 import re
 
-from indexers.search.query import Query
+from indexers.search.query import Query, parse_query
 from indexers.search.terms import stemmer, words
 from indexers.search.views import SearchViews
 from indexers.vault.chunks import embedded_text
@@ -24,7 +24,13 @@ def mend_typos(views: SearchViews, text: str, query: Query) -> str:
         term = _nearest(views, {word, *(stem for (stem,) in spellings)})
         return _as_written(views, term) or match[0] if term else match[0]
 
-    return _WORD.sub(mend, text)
+    mended = _WORD.sub(mend, text)
+    if mended == text:
+        return text
+    # A rare but real word is close to others too. A typo's mending fits the rest of the query.
+    new = parse_query(mended, views.layout.languages)
+    known = [forms for forms in new.words.values() if views.keywords.notes_with(forms)]
+    return mended if views.keywords.has_together(known) else text
 
 
 def _nearest(views: SearchViews, forms: set[str]) -> str | None:

@@ -8,7 +8,7 @@ from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
 
 CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff"
 
-# Longer than tantivy's list, which keeps most of the filler in a spoken question.
+# tantivy's lists keep most of the filler in a spoken question. These two add to them.
 _ENGLISH = frozenset(
     """a about after again all also am an and any are aren as at be because been before being
     between both but by can could couldn d did didn do does doesn doing don during each for from
@@ -19,6 +19,14 @@ _ENGLISH = frozenset(
     what when where which while who whom whose why will with won would wouldn you your
     yours""".split()  # noqa: SIM905
 )
+_PORTUGUESE = frozenset(
+    """agora aí ainda algum alguma algumas alguns ali aqui assim ate bem cada coisa consegue consigo
+    dá dessa desse desta deste disso é então fica ficar ficou ja jeito lá nao nessa nesse nesta
+    neste nisso onde outra outras outro outros pode podem porque posso pra pras pros quais quanta
+    quantas quanto quantos queria quero são ser sobre tá tambem tão ter toda todas todos tudo vai
+    voce vou""".split()  # noqa: SIM905
+)
+_OWN_LISTS = {"english": _ENGLISH, "portuguese": _PORTUGUESE}
 _STOP_FILTERS = {
     language: TextAnalyzerBuilder(Tokenizer.raw()).filter(Filter.stopword(language)).build()
     for language in (
@@ -36,8 +44,9 @@ _NOT_LATIN = re.compile(r"[^\W\d_a-z\u00c0-\u024f\u1e00-\u1eff]")
 @lru_cache(maxsize=20_000)
 def stop_languages(word: str) -> tuple[str, ...]:
     """The languages in which this lower-case word says nothing about a subject."""
+    own = (name for name, listed in _OWN_LISTS.items() if word in listed)
     others = (name for name, stop in _STOP_FILTERS.items() if not stop.analyze(word))
-    return ("english", *others) if word in _ENGLISH else tuple(others)
+    return tuple(dict.fromkeys((*own, *others)))
 
 
 def detect_language(text: str) -> str:
