@@ -8,6 +8,7 @@ import anyio
 import mcp.types as types
 from anyio.to_thread import run_sync
 from mcp.server.lowlevel import Server
+from mcp.server.runner import serve_loop
 from mcp.server.stdio import stdio_server
 from mcp.shared.exceptions import MCPError
 
@@ -48,8 +49,10 @@ async def _serve(session: Session) -> None:
         on_list_tools=list_tools,
         on_call_tool=call_tool,
     )
-    async with stdio_server() as (incoming, outgoing):
-        await server.run(incoming, outgoing, server.create_initialization_options())
+    # The handshake protocol only. `server.run` would refuse `initialize` after `server/discover`,
+    # which is what Claude Code sends when a slow start has made its probe time out.
+    async with stdio_server() as (incoming, outgoing), outgoing:
+        await serve_loop(server, incoming, outgoing, lifespan_state=None)
 
 
 def _is_off(session: Session) -> bool:

@@ -50,6 +50,19 @@ def test_a_memory_from_writing_to_forgetting(client, vault):
     assert not [name for name in ("onnxruntime", "lancedb", "tantivy") if name in mapped]
 
 
+def test_the_handshake_works_after_a_probe_for_the_newer_protocol(vault):
+    client = McpClient(vault)
+    envelope = {
+        "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+        "io.modelcontextprotocol/clientInfo": {"name": "test", "version": "1"},
+        "io.modelcontextprotocol/clientCapabilities": {},
+    }
+    with pytest.raises(ToolError, match="Method not found"):
+        client.request("server/discover", _meta=envelope)
+    with client:
+        assert "search" in [tool["name"] for tool in client.request("tools/list")["tools"]]
+
+
 def test_the_graph_has_what_was_just_remembered(client, vault):
     vault.write("Login.md", "---\ntype: story\npassword: swordfish\n---\nSign in.")
     assert "SOLVES" not in client.text("graph_schema")
