@@ -92,7 +92,7 @@ def _pick(ask: Asker) -> str:
         choice = ask.choose("Which vault? A number, or a path:", [*vaults, "A new one"], True)
         if choice != len(vaults):
             return vaults[choice] if isinstance(choice, int) else _typed_path(choice)
-    return _typed_path(ask.text("Which folder holds your notes, or is to?", _NEW_VAULT))
+    return _typed_path(ask.text("Which folder should hold your notes?", _NEW_VAULT))
 
 
 def _typed_path(text: str) -> str:

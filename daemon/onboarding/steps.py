@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from daemon.claude.install import install as install_claude
 from daemon.cli.calling import call
+from daemon.cli.main import Result
 from daemon.cli.terminal import count
 from daemon.control import start_daemon
 from daemon.git.repository import GitError, start_git
@@ -23,6 +24,8 @@ from daemon.service.install import install as install_service
 from daemon.settings.edit import set_setting
 from daemon.settings.file import load_settings
 from indexers.errors import NotewatchError
+
+_CONSIDERED_NOTES = 10_000  # for the first search, the newest
 
 
 class Report(Struct):
@@ -72,7 +75,7 @@ def carry_out(plan: Plan) -> Report:
             report.remarks.append(outcome.notice)
     say("  Indexing. The first time, this downloads an embedding model.")
     report.remarks += call(here, "sync", long=True)["waiting_on"]
-    listed = call(here, "list", {"limit": 1})
+    listed = call(here, "list", {"limit": _CONSIDERED_NOTES})
     report.notes, report.running = listed["total"], daemon_exists(place)
     report.did(f"Indexed {count(report.notes, 'note')}.")
     if plan.git_init and report.notes:
@@ -81,8 +84,8 @@ def carry_out(plan: Plan) -> Report:
             report.did("Made the first commit.")
         else:
             report.remarks.append(commit["reason"])
-    titles = [FIRST_SEARCH] * plan.starters + [note["title"] for note in listed["notes"]]
-    report.suggestion = _search_command(place, titles[0] if titles else "anything")
+    query = FIRST_SEARCH if plan.starters else _best_known_title(here, listed["notes"])
+    report.suggestion = _search_command(place, query)
     return report
 
 
@@ -111,6 +114,14 @@ def _git_init(root: Path) -> None:
     _, errors = process.communicate()
     if process.returncode:
         raise GitError("init", errors.decode(errors="replace"))
+
+
+def _best_known_title(here: Namespace, notes: list[Result]) -> str:
+    """Of the most linked note that has a description. The newest may be a bare template."""
+    hubs = call(here, "graph stats", {"limit": 100})["hubs"]
+    links = {hub["path"]: hub["incoming"] for hub in hubs}
+    best = max(notes, key=lambda n: (bool(n["description"]), links.get(n["path"], 0)), default=None)
+    return str(best["title"]) if best else "anything"
 
 
 def _search_command(place: Place, query: str) -> str:

@@ -45,6 +45,15 @@ def test_from_nothing_to_a_first_search_and_twice_is_harmless(vault):
     assert git(vault.root, "status", "--porcelain") == ""
 
 
+def test_the_suggested_search_is_for_a_well_linked_note_that_says_something(vault):
+    vault.set("embedding.provider", "none")
+    vault.write("Harbour.md", "The harbour closes on Tuesdays.")
+    vault.write("Bare.md", "")
+    vault.write("Tides.md", "High tide reaches the [[Harbour]] at noon. [[Bare]]")
+    vault.write("Template.md", "The newest note of all is this one. [[Bare]]")
+    assert shlex.split(vault.cli("init", "--yes", "--no-start")["suggestion"])[2] == "Harbour"
+
+
 def test_it_offers_obsidians_vaults_and_a_secondary_leaves_the_vault_alone(make_vault, home):
     old, recent = make_vault("old"), make_vault("My notes")
     old.write("A.md", "x")
