@@ -1,8 +1,10 @@
-"""Ages and sizes, as people say them."""
+"""Counts, ages and sizes, as people say them."""
 
 import time
 
-from daemon.cli.terminal import count
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def ago(moment: float) -> str:

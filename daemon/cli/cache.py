@@ -4,7 +4,8 @@ from argparse import ArgumentParser
 
 from daemon.cli.calling import call
 from daemon.cli.main import Result, handle, subcommands
-from daemon.cli.terminal import BOLD, count, plain, style, warn
+from daemon.cli.terminal import BOLD, plain, style, warn
+from daemon.wording import count
 
 
 def add_cache(parser: ArgumentParser) -> None:

@@ -4,9 +4,10 @@ from argparse import ArgumentParser, Namespace
 
 from daemon.cli.calling import call
 from daemon.cli.main import Result, handle
-from daemon.cli.terminal import DIM, GREEN, RED, count, plain, style
+from daemon.cli.terminal import DIM, GREEN, RED, plain, style
 from daemon.locations import find_place
 from daemon.locks import daemon_exists
+from daemon.wording import count
 from indexers.errors import NotewatchError
 
 _MARKS = {"ok": ("ok  ", GREEN), "off": ("off ", DIM), "failed": ("FAIL", RED)}

@@ -5,9 +5,10 @@ from collections.abc import Callable
 
 from daemon.cli.calling import call
 from daemon.cli.main import Result, handle
-from daemon.cli.terminal import BOLD, GREEN, RED, count, plain, style, warn
+from daemon.cli.terminal import BOLD, GREEN, RED, plain, style, warn
 from daemon.control import connect
 from daemon.locations import find_place
+from daemon.wording import count
 from indexers.errors import NotewatchError
 
 _FEW = 5

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from daemon.cli.main import Result
-from daemon.cli.terminal import BOLD, DIM, count, plain, style, warn
+from daemon.cli.terminal import BOLD, DIM, plain, style, warn
+from daemon.wording import count
 
 _MAX_PADDING = 60
 _MORE = "There is more. Raise --limit to see it."

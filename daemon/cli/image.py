@@ -5,7 +5,8 @@ from argparse import ArgumentParser, Namespace
 
 from daemon.cli.calling import call
 from daemon.cli.main import Result, handle, subcommands
-from daemon.cli.terminal import BOLD, DIM, count, plain, style, warn
+from daemon.cli.terminal import BOLD, DIM, plain, style, warn
+from daemon.wording import count
 
 
 def add_image(parser: ArgumentParser) -> None:

@@ -6,7 +6,8 @@ from argparse import ArgumentParser, Namespace
 
 from daemon.cli.calling import call
 from daemon.cli.main import Result, handle, subcommands
-from daemon.cli.terminal import BOLD, DIM, YELLOW, count, plain, style
+from daemon.cli.terminal import BOLD, DIM, YELLOW, plain, style
+from daemon.wording import count
 
 
 def add_skills(parser: ArgumentParser) -> None:

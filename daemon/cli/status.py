@@ -4,10 +4,10 @@ import os
 from argparse import ArgumentParser, Namespace
 
 from daemon.cli.main import Result, handle
-from daemon.cli.terminal import BOLD, DIM, GREEN, RED, YELLOW, count, plain, style
+from daemon.cli.terminal import BOLD, DIM, GREEN, RED, YELLOW, plain, style
 from daemon.control import connect
 from daemon.locations import find_place
-from daemon.wording import ago
+from daemon.wording import ago, count
 
 _SHOWN_PROBLEMS = 8
 

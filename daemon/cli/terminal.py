@@ -21,10 +21,6 @@ def style(text: str, code: str) -> str:
     return f"\x1b[{code}m{plain(text)}\x1b[0m" if colour else plain(text)
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def warn(messages: list[str]) -> None:
     for message in messages:
         print(f"notewatch: {plain(message)}", file=sys.stderr)

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from daemon.cli.calling import call
 from daemon.cli.main import Result, handle
-from daemon.cli.terminal import count, plain
+from daemon.cli.terminal import plain
 from daemon.locations import find_place
-from daemon.wording import size
+from daemon.wording import count, size
 
 
 def add_optimize(parser: ArgumentParser) -> None:

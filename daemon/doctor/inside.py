@@ -8,13 +8,12 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from daemon.cli.terminal import count
 from daemon.doctor import Finding, Off, examine
 from daemon.git.changes import read_changes
 from daemon.git.guards import await_index, check_state, why_off
 from daemon.git.push import destination
 from daemon.stages.stage import describe
-from daemon.wording import size
+from daemon.wording import count, size
 from indexers.errors import NotewatchError
 from indexers.vault.note import is_note_path
 from indexers.vault.text import read_bytes

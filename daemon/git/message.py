@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable
 
-from daemon.cli.terminal import count
 from daemon.git.changes import Change
+from daemon.wording import count
 from indexers.vault.note import is_note_path, stem
 
 _MAX_LISTED = 50

@@ -11,7 +11,6 @@ from msgspec import Struct
 from daemon.claude.install import install as install_claude
 from daemon.cli.calling import call
 from daemon.cli.main import Result
-from daemon.cli.terminal import count
 from daemon.control import start_daemon
 from daemon.git.repository import GitError, start_git
 from daemon.locations import Place, find_place
@@ -23,6 +22,7 @@ from daemon.service import service_for
 from daemon.service.install import install as install_service
 from daemon.settings.edit import set_setting
 from daemon.settings.file import load_settings
+from daemon.wording import count
 from indexers.errors import NotewatchError
 
 _CONSIDERED_NOTES = 10_000  # for the first search, the newest
