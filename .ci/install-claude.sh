@@ -10,9 +10,7 @@ prefix="$tools/agents-$CLAUDE-$CODEX"
 
 if [ ! -e "$prefix/ready" ]; then
   if ! command -v npm >/dev/null; then
-    as_root=$([ "$(id -u)" = 0 ] || echo sudo)
-    $as_root apt-get update -qq
-    $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends npm
+    .ci/apt-install npm
   fi
   mkdir -p "$prefix"
   npm install --prefix "$prefix" --ignore-scripts --no-audit --no-fund --no-package-lock \

@@ -5,11 +5,7 @@ cd "$(dirname "$0")/.."
 target="$PWD/.tools/neo4j"
 
 if ! command -v javac >/dev/null || ! command -v mvn >/dev/null; then
-  as_root=""
-  if [ "$(id -u)" != 0 ]; then as_root=sudo; fi
-  $as_root apt-get update -qq
-  $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends \
-    default-jdk-headless maven
+  .ci/apt-install default-jdk-headless maven
 fi
 
 sources=$(cat tests/neo4j/pom.xml tests/neo4j/Launcher.java | cksum)
