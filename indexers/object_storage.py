@@ -9,15 +9,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from indexers.errors import NotewatchError
+import certifi
+import urllib3
+from minio import Minio
+from minio.error import MinioException, S3Error
 
-try:
-    import certifi
-    import urllib3
-    from minio import Minio
-    from minio.error import MinioException, S3Error
-except ImportError:
-    raise NotewatchError("Object storage needs an extra. Install `notewatch[s3]`.") from None
+from indexers.errors import NotewatchError
 
 SECRET_VARIABLE = "NOTEWATCH_S3_SECRET_KEY"
 

@@ -52,12 +52,22 @@ class Sweeper:
         try:
             due = self._file_settled(drop) if new else None
         finally:
-            if files:
-                self._outcomes.keep_only(files)
-                self._outcomes.save()
-            outcomes = {path: self._outcome(path, stamp) for path, stamp in files.items()}
-            self.problems = {path: o.problem for path, o in outcomes.items() if o and o.problem}
+            self._report(files)
         return due
+
+    def _report(self, files: dict[str, Stamp]) -> None:
+        standing, problems = self._workspace.attachments.keeper.standing, {}
+        filed = set(standing.image_notes.values())
+        for path, stamp in files.items():
+            if (outcome := self._outcome(path, stamp)) and outcome.problem:
+                if filed.isdisjoint(standing.holders.get(path, ())):
+                    problems[path] = outcome.problem
+                else:  # `image add` has since given it a note
+                    self._outcomes.put(path, Outcome(stamp))
+        self.problems = problems
+        if files:  # else it may be a drive that is away
+            self._outcomes.keep_only(files)
+            self._outcomes.save()
 
     def _find_folder(self) -> DropFolder | None:
         workspace, drop = self._workspace, None

@@ -6,6 +6,8 @@ from urllib.parse import urlsplit
 
 from msgspec import Meta, Struct
 
+from indexers.errors import NotewatchError
+
 if TYPE_CHECKING:
     from indexers.object_storage import Bucket
 
@@ -34,8 +36,10 @@ class Storage(Struct):
         """None with no endpoint. Raises if the extra or a key is missing. It makes no call."""
         if not self.endpoint:
             return None
-        from indexers.object_storage import Bucket
-
+        try:
+            from indexers.object_storage import Bucket
+        except ImportError:
+            raise NotewatchError("Object storage needs an extra: `notewatch[s3]`.") from None
         return Bucket(
             self.endpoint, self.bucket, self.region, self.access_key, self.secret_key_file
         )

@@ -119,7 +119,8 @@ class AttachmentsStage(Stage):
 
     def health(self) -> Health:
         documents = sum(map(is_pdf_path, self.keeper.wanted))
-        return self.report(f"{documents:,} PDFs" if documents else "off: no PDFs", self._backlog)
+        state = f"{documents:,} PDF{'s' * (documents > 1)}" if documents else "off: no PDFs"
+        return self.report(state, self._backlog)
 
     def _read(self, path: str, stamp: Stamp) -> None:
         try:

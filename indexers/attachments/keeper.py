@@ -77,7 +77,8 @@ class Keeper:
         self, private: Mapping[str, References], unread: Collection[str], unseen: Collection[str]
     ) -> None:
         """While notes are `unread`, text may leave the index but not enter it."""
-        presumed = presume(self.remembered, self.files, chain(unread, unseen))
+        out_of_sight = chain(unread, unseen, self._unlisted.unseen)
+        presumed = presume(self.remembered, self.files, out_of_sight)
         secret = {**presumed, **self._unlisted.references, **private}
         conditions = (secret, self.reads_documents, self.reads_images)
         if self._is_stale or conditions != self._settled_with or (self.is_partial and not unread):

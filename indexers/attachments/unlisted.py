@@ -17,6 +17,7 @@ _NO_NOTES = {".git", "node_modules"}
 class Unlisted:
     def __init__(self, root: Path, is_listed: Callable[[str], bool]) -> None:
         self.references: dict[str, References] = {}
+        self.unseen: set[str] = set()  # notes and folders that are there, but cannot be read
         self._root, self._is_listed = root, is_listed
         self._stamps: dict[str, tuple[int, int, int]] = {}
 
@@ -24,22 +25,22 @@ class Unlisted:
         """Look again at these files and folders. The empty path is the whole vault."""
         tops = {""} if "" in paths else {path for path in paths if not self._is_listed(path)}
         for top in tops:
-            unseen: list[str] = []
-            found = set(self._walk(top, unseen))
+            self.unseen = {path for path in self.unseen if not within(path, top)}
+            found = set(self._walk(top))
             known = {top} & self._stamps.keys() if is_note_path(top) else self._stamps.keys()
             for path in [p for p in known if within(p, top) and p not in found]:
-                if not any(within(path, folder) for folder in unseen):
+                if not any(within(path, folder) for folder in self.unseen):
                     del self._stamps[path]
                     self.references.pop(path, None)
             for path in found:
                 self._read(path)
 
-    def _walk(self, top: str, unseen: list[str]) -> Iterator[str]:
+    def _walk(self, top: str) -> Iterator[str]:
         start = len(str(self._root)) + 1
 
         def failed(error: OSError) -> None:
             if not isinstance(error, FileNotFoundError | NotADirectoryError):
-                unseen.append(error.filename[start:])
+                self.unseen.add(error.filename[start:])
 
         if _NO_NOTES.intersection(top.split("/")) or (top and (self._root / top).is_symlink()):
             return
@@ -49,6 +50,8 @@ class Unlisted:
             folders[:] = [name for name in folders if name not in _NO_NOTES]
             prefix = f"{folder}/"[start:]
             yield from filter(self._is_wanted, [prefix + name for name in names])
+            evicted = (name[1:-7] for name in names if name.endswith(".icloud"))
+            self.unseen.update(filter(self._is_wanted, (prefix + name for name in evicted)))
 
     def _is_wanted(self, path: str) -> bool:
         is_note = is_note_path(path) or is_board_path(path)
@@ -61,14 +64,15 @@ class Unlisted:
             stamp = (status.st_mtime_ns, status.st_ctime_ns, status.st_size)
             if stamp == self._stamps.get(path) or file.is_symlink():
                 return
-            self._stamps[path] = stamp
             data = read_bytes(file)
+            self._stamps[path] = stamp
             if is_board_path(path):
                 found = references_of(read_board(path, Stamp(*stamp, False), data))
             else:
                 found = references_in(data)
         except (OSError, NotewatchError, RecursionError):
-            return  # what it was last known to embed stays private
+            self.unseen.add(path)  # what it was last known to embed stays private
+            return
         if found:
             self.references[path] = found
         else:

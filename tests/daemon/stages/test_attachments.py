@@ -144,16 +144,18 @@ def test_an_attachment_is_purged_when_its_note_becomes_private(open_vault):
         assert vault.state_holds(marker) == []
 
 
-def test_a_private_note_that_cannot_be_seen_still_keeps_its_attachments(vault):
+@pytest.mark.parametrize("folder", ["Open", "Ignored"])
+def test_a_private_note_that_cannot_be_seen_still_keeps_its_attachments(vault, folder):
+    vault.write(".notewatchignore", "Ignored/")
     vault.write("tax.pdf", text_pdf("Owed to the quillfeather fund"))
-    diary = vault.write("Diary.md", PRIVATE + "![[tax.pdf]]")
+    diary = vault.write(f"{folder}/Diary.md", PRIVATE + "![[tax.pdf]]")
     with vault.opened():
         vault.sync()
-    diary.rename(vault.root / ".Diary.md.icloud")
+    placeholder = diary.rename(diary.with_name(".Diary.md.icloud"))
     with vault.opened():
         vault.sync()
         assert vault.find("quillfeather") == []
-        (vault.root / ".Diary.md.icloud").unlink()
+        placeholder.unlink()
         vault.sync()
         assert vault.find("quillfeather") == ["tax.pdf"]
 

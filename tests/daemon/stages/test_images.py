@@ -112,6 +112,9 @@ def test_an_edited_note_is_kept_and_a_deleted_or_private_one_does_not_come_back(
     sweep(vault)
     assert files(vault) == {"Files/1.png", "Image drop/3.png", "Image drop/4.png"}
     assert "was deleted" in vault.problems()["Image drop/4.png"]
+    assert vault.call("image add", source="Image drop/4.png")["created"]
+    sweep(vault)
+    assert "Image drop/4.png" not in vault.problems()
 
 
 def test_the_last_copy_of_a_picture_is_never_removed(open_vault):
