@@ -7,9 +7,9 @@ with AnthropicMock() as api:
 """
 
 import json
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from threading import Thread
 from uuid import uuid4
+
+from tests.support.loopback import LoopbackServer, QuietHandler
 
 
 def text(words):
@@ -26,23 +26,13 @@ def failure(status, kind="api_error", message="It failed.", headers=None):
     return {"type": "error", "status": status, "error": error, "headers": headers or {}}
 
 
-class AnthropicMock:
+class AnthropicMock(LoopbackServer):
     """Gives out `replies` in order, then `default`. A reply may be a function of the request."""
 
     def __init__(self, default=None):
+        super().__init__(_Handler)
         self.replies, self.requests = [], []
         self.default = default or text("OK.")
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
-        self._server.mock = self
-        self.url = f"http://127.0.0.1:{self._server.server_port}"
-
-    def __enter__(self):
-        Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self._server.shutdown()
-        self._server.server_close()
 
     def sent(self):
         """All that the requests held, as one text to search."""
@@ -60,30 +50,21 @@ class AnthropicMock:
         return reply(request) if callable(reply) else reply
 
 
-class _Handler(BaseHTTPRequestHandler):
+class _Handler(QuietHandler):
     def do_POST(self):
-        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        request = json.loads(self.read_body())
         if self.path.partition("?")[0] == "/v1/messages":
-            reply = self.server.mock.answer(request)
+            reply = self.server.answer(request)
         else:
             reply = failure(404, "not_found_error")
         if reply["type"] == "error":
             body = json.dumps({"type": "error", "error": reply["error"]})
-            self._send(reply["status"], "application/json", body, reply["headers"])
+            headers = {"Content-Type": "application/json", **reply["headers"]}
+            self.send_body(reply["status"], headers, body.encode())
         else:
             events = _events(reply, request["model"])
             body = "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events)
-            self._send(200, "text/event-stream", body, {})
-
-    def _send(self, status, kind, body, headers):
-        self.send_response(status)
-        for name, value in {"Content-Type": kind, "Content-Length": len(body), **headers}.items():
-            self.send_header(name, str(value))
-        self.end_headers()
-        self.wfile.write(body.encode())
-
-    def log_message(self, *_):
-        pass
+            self.send_body(200, {"Content-Type": "text/event-stream"}, body.encode())
 
 
 def _events(block, model):

@@ -1,13 +1,13 @@
 """A real MinIO server on loopback."""
 
 import os
-import socket
 import subprocess
 import urllib.request
 from contextlib import suppress
 from pathlib import Path
 
 from daemon.settings.storage import Storage
+from tests.support.loopback import free_port
 from tests.support.programs import require
 from tests.support.vault import eventually
 
@@ -28,8 +28,7 @@ class Minio:
         require(PROGRAM.exists(), "MinIO")
         self.folder = Path(folder)
         self.folder.mkdir(parents=True, exist_ok=True)
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self._address = f"127.0.0.1:{probe.getsockname()[1]}"
+        self._address = f"127.0.0.1:{free_port()}"
         self.url = f"http://{self._address}"
         secret = self.folder / "secret"
         secret.write_text(SECRET_KEY + "\n")

@@ -2,12 +2,12 @@
 
 import json
 import shutil
-import socket
 import subprocess
 from pathlib import Path
 
 from neo4j import GraphDatabase
 
+from tests.support.loopback import free_port
 from tests.support.vault import eventually
 
 INSTALLED = Path(__file__).parents[2] / ".tools" / "neo4j"
@@ -16,12 +16,6 @@ PASSWORD = "made-up password"
 
 def is_installed():
     return (INSTALLED / "ready").exists() and shutil.which("java")
-
-
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
 
 
 class Neo4jServer:

@@ -7,8 +7,9 @@ import struct
 import zlib
 from contextlib import suppress
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from threading import Lock, Thread
+from threading import Lock
+
+from tests.support.loopback import LoopbackServer, QuietHandler
 
 
 @dataclass
@@ -63,7 +64,7 @@ def word_vector(text, dimensions):
     return vector
 
 
-class OpenAiMock:
+class OpenAiMock(LoopbackServer):
     """Use it in a `with`. Replies come from `script` first, then from `answer(request)`.
 
     A reply is an object to send as JSON, a string to send as it is, a `CutOff` or a `Refusal`.
@@ -71,23 +72,14 @@ class OpenAiMock:
     """
 
     def __init__(self, answer=lambda request: blank(request.schema), dimensions=64):
+        super().__init__(_Handler)
+        self.url += "/v1"
         self.answer, self.dimensions = answer, dimensions
         self.script = []
         self.requests = []  # every POST
         self.models = ["small", "large"]
         self.in_flight = self.most_in_flight = 0
         self._lock = Lock()
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
-        self._server.mock = self
-        self.url = f"http://127.0.0.1:{self._server.server_port}/v1"
-
-    def __enter__(self):
-        Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self._server.shutdown()
-        self._server.server_close()
 
     def serve(self, vault, **settings):
         """Make this the vault's language model. Other `llm.` settings go by their names."""
@@ -160,17 +152,17 @@ def _response_events(reply):
     return "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events).encode()
 
 
-class _Handler(BaseHTTPRequestHandler):
+class _Handler(QuietHandler):
     def do_GET(self):
-        models = [{"id": name, "object": "model"} for name in self.server.mock.models]
+        models = [{"id": name, "object": "model"} for name in self.server.models]
         self._send(
             {"object": "list", "data": models} if self.path == "/v1/models" else Refusal(404)
         )
 
     def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        body = json.loads(self.read_body())
         headers = {name.lower(): value for name, value in self.headers.items()}
-        self._send(self.server.mock.reply_to(Request(self.path, headers, body)))
+        self._send(self.server.reply_to(Request(self.path, headers, body)))
 
     def _send(self, reply):
         status, headers = 200, {"Content-Type": "application/json"}
@@ -181,11 +173,4 @@ class _Handler(BaseHTTPRequestHandler):
             headers = {"Content-Type": "text/event-stream"}
         data = reply if isinstance(reply, bytes) else json.dumps(reply).encode()
         with suppress(ConnectionError):
-            self.send_response(status)
-            for name, value in (headers | {"Content-Length": len(data)}).items():
-                self.send_header(name, str(value))
-            self.end_headers()
-            self.wfile.write(data)
-
-    def log_message(self, *_):
-        pass
+            self.send_body(status, headers, data)

@@ -1,12 +1,12 @@
 """A real Redis server on a free loopback port, which can be stopped and started again."""
 
 import shutil
-import socket
 import subprocess
 from contextlib import suppress
 
 import redis
 
+from tests.support.loopback import free_port
 from tests.support.programs import require
 from tests.support.vault import eventually
 
@@ -17,9 +17,7 @@ class RedisServer:
     def __init__(self, folder):
         self._program = require(shutil.which("redis-server"), "redis-server")
         self._folder = folder
-        with socket.socket() as free:
-            free.bind(("127.0.0.1", 0))
-            self.port = free.getsockname()[1]
+        self.port = free_port()
         self.url = f"redis://:{PASSWORD}@127.0.0.1:{self.port}/0"
         self.client = redis.Redis.from_url(self.url)
 

@@ -2,11 +2,9 @@
 
 import shlex
 import shutil
-from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from threading import Thread
 from urllib.parse import parse_qs
 
+from tests.support.loopback import LoopbackServer, QuietHandler
 from tests.support.programs import require
 
 PASSWORD = "correct-horse-7"
@@ -32,13 +30,13 @@ Valid password
 """
 
 
-class Shop(BaseHTTPRequestHandler):
+class Shop(QuietHandler):
     def do_GET(self):
         self.server.agents.append(self.headers["User-Agent"])
         self.reply(PAGES.get(self.path.partition("?")[0], ""))
 
     def do_POST(self):
-        form = parse_qs(self.rfile.read(int(self.headers["Content-Length"])).decode())
+        form = parse_qs(self.read_body().decode())
         self.server.forms.append(form)
         if self.path != "/login":
             self.reply("Thank you")
@@ -47,25 +45,13 @@ class Shop(BaseHTTPRequestHandler):
             self.reply("<h1>Welcome back</h1>" if is_right else PAGES["/login"])
 
     def reply(self, page):
-        self.send_response(200)
-        self.send_header("Content-Type", "text/html; charset=utf-8")
-        self.end_headers()
-        self.wfile.write(page.encode())
-
-    def log_message(self, *_):
-        pass
+        self.send_body(200, {"Content-Type": "text/html; charset=utf-8"}, page.encode())
 
 
-@contextmanager
 def serve_shop():
-    with ThreadingHTTPServer(("127.0.0.1", 0), Shop) as server:
-        server.url = f"http://127.0.0.1:{server.server_port}"
-        server.forms, server.agents = [], []
-        Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
-        try:
-            yield server
-        finally:
-            server.shutdown()
+    server = LoopbackServer(Shop)
+    server.forms, server.agents = [], []
+    return server
 
 
 def loopback_chromium(folder):

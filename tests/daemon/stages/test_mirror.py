@@ -15,11 +15,11 @@ from indexers.errors import NotewatchError
 from indexers.graph.engines import replica
 from tests.support.cypher_cases import ANSWERED, DEFUSED, PARAMS, VAULT
 from tests.support.graphs import apply_step, steps
+from tests.support.loopback import free_port
 from tests.support.neo4j import (
     PASSWORD,
     Neo4jServer,
     await_mirror,
-    free_port,
     is_installed,
     mirror_health,
     whole_graph,
