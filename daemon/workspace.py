@@ -57,6 +57,7 @@ class Workspace:
         self.uploads = UploadsStage(self)
         self.skills = SkillsStage(self)
         self.stages = [part for part in vars(self).values() if isinstance(part, Stage)]
+        self._has_started = False
         # The daemon adds the parts that only it runs.
         self.reporters: list[Callable[[], Health]] = [self.pipeline.health]
         self.configured: list[Callable[[Settings], None]] = []
@@ -66,6 +67,7 @@ class Workspace:
         self.pipeline.start()
         for stage in self.stages:
             stage.start()
+        self._has_started = True
         # What was excluded or deleted while nothing ran is dropped before anything is answered.
         self.pipeline.refresh(())
         return self
@@ -77,6 +79,12 @@ class Workspace:
             stage.stop()
         self.conversations.save()
         self.saving.compact()
+
+    def add_stage(self, stage: Stage) -> None:
+        """For a stage whose code is loaded only once a setting asks for it."""
+        self.stages = [*self.stages, stage]
+        if self._has_started:
+            stage.start()
 
     def reload_settings(self) -> None:
         """If the file is wrong, this raises and the old settings stay."""

@@ -69,7 +69,7 @@ def _show_list(result: Result) -> None:
         print(style(f"Not a skill: {problem['path']}. {problem['message']}", YELLOW))
     for entry in result["autopilot"]:
         seen = count(entry["conversations"], "conversation")
-        print(plain(f"Autopilot: {entry['tool']}, in {seen}: {entry['state']}"))
+        print(plain(f"AutopilotStage: {entry['tool']}, in {seen}: {entry['state']}"))
 
 
 def _show_matches(result: Result) -> None:

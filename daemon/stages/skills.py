@@ -12,10 +12,10 @@ from indexers.index import Change
 from indexers.vault.note import Note, fold, is_note_path
 
 if TYPE_CHECKING:
-    from daemon.skills.autopilot import Autopilot
     from daemon.skills.fitting import Fitting
     from daemon.skills.library import Library
     from daemon.skills.promotions import Promotions
+    from daemon.stages.autopilot import AutopilotStage
     from daemon.workspace import Workspace
 
 _VECTOR_SECONDS = 0.2  # how long a hook waits for a new skill's vector
@@ -37,7 +37,7 @@ class SkillsStage(Stage):
         self._promotions: Promotions | None = None
         self._copy_problems: list[str] = []
         self._embedded = Event()
-        self.autopilot: Autopilot | None = None
+        self.autopilot: AutopilotStage | None = None
         workspace.index.listeners.append(self._changed)
 
     def configure(self, settings: Settings) -> None:
@@ -47,17 +47,11 @@ class SkillsStage(Stage):
             with index.lock:
                 self._notes = {path: n for path, n in index.notes.items() if self._holds(path)}
         if settings.skills.autopilot and not self.autopilot:
-            from daemon.skills.autopilot import Autopilot
+            from daemon.stages.autopilot import AutopilotStage
 
-            self.autopilot = Autopilot(self._workspace)
-            self.autopilot.start()
-            self._workspace.reporters.append(self.autopilot.health)
+            self.autopilot = AutopilotStage(self._workspace)
+            self._workspace.add_stage(self.autopilot)
         self._wake_daemon()
-
-    def stop(self) -> None:
-        super().stop()
-        if self.autopilot:
-            self.autopilot.stop()
 
     @cached_property
     def fitting(self) -> "Fitting":

@@ -43,7 +43,7 @@ class Noticed(msgspec.Struct):
     state: str
 
 
-class Autopilot(Stage):
+class AutopilotStage(Stage):
     """A stage of its own, so that a slow model holds up no matching."""
 
     name = "skills autopilot"
