@@ -53,6 +53,8 @@ class Reconciler:
                 self.exclusions = rules
             check_present(self.root, expect_files=bool(self._index.notes) and not afresh)
             listing = Scanner(self.root, self.exclusions, self.follow_symlinks).scan(paths)
+            # Again, since a vault that went during the scan would look like a deletion of all.
+            check_present(self.root, expect_files=bool(self._index.notes) and not afresh)
         except (NotewatchError, OSError) as error:
             path = error.path if isinstance(error, UnreadableRulesError) else ""
             self.halted = (path, str(error))
