@@ -27,6 +27,7 @@ Call = Callable[[str, Any], Any]
 
 
 def _error(id: Any, code: int, message: str) -> dict[str, Any]:
+    message = message.encode(errors="replace").decode()  # it may name a file that is not UTF-8
     return {"jsonrpc": "2.0", "id": id, "error": {"code": code, "message": message}}
 
 
@@ -49,7 +50,8 @@ def _answer_one(request: Any, call: Call) -> dict[str, Any] | None:
         return _error(id, INVALID_REQUEST, f"Send an object with a method, or up to {MAX_BATCH}.")
     try:
         result = call(request["method"], request.get("params") or {})
-        reply = {"jsonrpc": "2.0", "id": id, "result": result}
+        # Encoded here, so that a result which JSON cannot hold is an error and not a silence.
+        reply = {"jsonrpc": "2.0", "id": id, "result": msgspec.Raw(msgspec.json.encode(result))}
     except NotewatchError as error:
         reply = _error(id, _CODES.get(type(error), FAILED), str(error))
     except OSError as error:
@@ -105,7 +107,10 @@ class Server:
                     oldest = next(iter(self._idle))
                     del self._idle[oldest]
                     _hang_up(oldest)
-            threading.Thread(target=self._serve, args=(connection,), daemon=True).start()
+            try:
+                threading.Thread(target=self._serve, args=(connection,), daemon=True).start()
+            except RuntimeError:  # out of threads, for now
+                self._drop(connection)
 
     def _serve(self, connection: socket.socket) -> None:
         with suppress(OSError), connection.makefile("rb") as lines:
@@ -117,6 +122,9 @@ class Server:
                         line = lines.readline(1 << 16)
                 elif line.strip() and (reply := self._answer(connection, line)):
                     _send(connection, reply)
+        self._drop(connection)
+
+    def _drop(self, connection: socket.socket) -> None:
         with self._lock:
             self._idle.pop(connection, None)
         connection.close()

@@ -5,7 +5,7 @@ import re
 MASK = "[masked]"
 
 _TOKENS = re.compile(
-    r"""-----BEGIN[ A-Z]*PRIVATE\ KEY[ A-Z]*-----[\s\S]*?(?:-----END[ A-Z]*-----|\Z)
+    r"""-----BEGIN[ A-Z0-9]{0,40}PRIVATE\ KEY[ A-Z]{0,40}-----[\s\S]*?(?:-----END[ A-Z0-9]*-----|\Z)
     | (?<![\w-])(?:
         (?:sk|pk|rk)[-_](?=[\w-]{0,60}[A-Z0-9])[\w-]{16,}
       | (?:gh[pousr]|github_pat|hf|npm|dop_v1|shpat|whsec|gsk)_\w{20,}

@@ -4,11 +4,9 @@ import re
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from markdown_it.token import Token
-
 from indexers.vault.inline import Piece, read_inline
 from indexers.vault.note import Link, fold
-from indexers.vault.syntax.parser import PARSER
+from indexers.vault.syntax.parser import block_tokens
 
 # Encoded data: one long run, or several full lines of base64.
 _BLOB = re.compile(
@@ -46,8 +44,7 @@ def make_link(piece: Piece, line: int, field: str) -> Link:
 
 
 def read_body(text: str, first_line: int = 1, is_drawing: bool = False) -> Body:
-    tokens: list[Token] = []
-    PARSER.block.parse(text, PARSER, {}, tokens)
+    tokens = block_tokens(text)
     last_mark_line = text.count("\n", 0, max(0, text.rfind("%%"))) + first_line
     reader = _Reader(last_mark_line, is_drawing)
     for index, token in enumerate(tokens):

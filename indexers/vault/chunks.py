@@ -13,6 +13,7 @@ from indexers.vault.note import Chunk, Note
 CHUNK_BYTES = 1000
 MAX_HEADING_CHARS = 200
 
+_MANY_PARTS = 20_000
 _BREAKS = [re.compile(p) for p in (r"(?<=\n)", r"(?<=[.!?] )|(?<=[。！？])", r"(?<= )")]
 _URL = re.compile(r"\b(?:https?://|www\.)\S+")
 _WORD = re.compile(r"[^\W_]{2,40}")
@@ -71,6 +72,8 @@ def _fitting(block: Block, level: int = 0) -> Iterator[Block]:
     else:
         step = CHUNK_BYTES // 4
         texts = [block.text[i : i + step] for i in range(0, len(block.text), step)]
+    if level and len(texts) > _MANY_PARTS:  # a line of megabytes: spare the memory of its words
+        texts = ["".join(texts[i : i + 16]) for i in range(0, len(texts), 16)]
     line, targets = block.line, block.targets
     for number, text in enumerate(filter(None, texts)):
         # Level -1 marks a part that continues the one before it.

@@ -2,6 +2,7 @@
 
 import json
 import re
+import time
 from pathlib import Path
 
 from pathspec import GitIgnoreSpec
@@ -11,6 +12,7 @@ from indexers.vault.note import fold
 from indexers.vault.text import decode, read_bytes
 
 IGNORE_FILE = ".notewatchignore"
+_SAVING_SECONDS = 1.0
 
 
 def holds_rules(path: str) -> bool:
@@ -96,10 +98,17 @@ class Exclusions:
 
 def _read(root: Path, name: str) -> str:
     try:
-        return decode(read_bytes(root / name))
+        # Editors empty a file before they write it. Nothing excluded may slip in between.
+        while not (data := read_bytes(root / name)) and _is_fresh(root / name):
+            time.sleep(0.02)
+        return decode(data)
     except FileNotFoundError:
         return ""
     except OSError as error:
         raise UnreadableRulesError(name, f"{error.strerror}.") from error
     except NotewatchError as error:
         raise UnreadableRulesError(name, str(error)) from error
+
+
+def _is_fresh(file: Path) -> bool:
+    return abs(time.time() - file.stat().st_mtime) < _SAVING_SECONDS

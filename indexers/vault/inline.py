@@ -8,10 +8,9 @@ from urllib.parse import unquote
 
 from markdown_it.token import Token
 
-from indexers.vault.syntax.parser import PARSER, SYNTAX
+from indexers.vault.syntax.parser import SYNTAX, inline_tokens
 
 _EXTERNAL = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:(?!\s)|//|www\.")
-_MEDIA = re.compile(r"\.(png|jpe?g|gif|webp|svg|bmp|avif|heic|mp[34]|webm|mov|ogg|wav|m4a)$", re.I)
 _SIZE = re.compile(r"(^|\|)\s*\d+(x\d+)?$")
 _BREAKING_TAG = re.compile(r"</?(br|p|div|li|t[dhr]|h\d|summary)\b", re.I)
 _HTML_ADDRESS = re.compile(r"""\s(href|src)=["']([^"']+)""")
@@ -32,7 +31,7 @@ def read_inline(source: str) -> tuple[Piece, ...]:
 
 
 def _parse(source: str) -> tuple[Piece, ...]:
-    return tuple(_pieces(PARSER.inline.parse(source, PARSER, {}, [])))
+    return tuple(_pieces(inline_tokens(source)))
 
 
 _remembered = lru_cache(maxsize=512)(_parse)  # notes made from templates repeat many lines
@@ -69,7 +68,7 @@ def _pieces(tokens: list[Token]) -> Iterator[Piece]:
 
 
 def _wikilink_label(token: Token) -> str:
-    if token.markup and _MEDIA.search(token.info.partition("#")[0]):
+    if token.markup:  # a reader sees what is embedded, never its name
         return _SIZE.sub("", token.content)
     return token.content or token.info.partition("#^")[0].strip("#").replace("#", " > ")
 

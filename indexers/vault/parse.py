@@ -2,7 +2,6 @@
 
 import datetime
 import re
-import unicodedata
 from collections.abc import Iterator
 from enum import Enum
 from typing import Any
@@ -18,7 +17,7 @@ from indexers.vault.language import detect_language
 from indexers.vault.note import Chunk, Link, Note, Stamp, digest, fold, stem
 from indexers.vault.properties import is_yes, lookup, read_header, scalar, texts
 from indexers.vault.syntax.tags import TAG_NAME
-from indexers.vault.text import decode
+from indexers.vault.text import decode, normalise
 
 INDEX_PAGE_MARK = "<!-- notewatch:index-page -->"
 
@@ -43,7 +42,7 @@ class NotANote(Enum):
 
 
 def parse_note(path: str, stamp: Stamp, data: bytes) -> Note | NotANote:
-    text = unicodedata.normalize("NFC", decode(data))
+    text = normalise(decode(data))
     if text.startswith(INDEX_PAGE_MARK):
         return NotANote.GENERATED
     header = read_header(text)

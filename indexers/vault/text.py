@@ -2,7 +2,9 @@
 
 import logging
 import os
+import re
 import stat
+import unicodedata
 from pathlib import Path
 
 from bs4 import UnicodeDammit
@@ -12,6 +14,8 @@ from indexers.errors import NotewatchError
 logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # it warns of every empty file
 
 MAX_NOTE_BYTES = 20_000_000
+
+_SYMBOL_RUN = re.compile(r"[^\x00-\x7f\w]{200,}")
 
 
 def read_bytes(path: Path) -> bytes:
@@ -32,3 +36,15 @@ def sniff(data: bytes) -> UnicodeDammit:
 def decode(data: bytes) -> str:
     """The text, with every line ending as `\\n`."""
     return (sniff(data).unicode_markup or "").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def normalise(text: str) -> str:
+    """As NFC. That sorts a letter's accents in quadratic time, so a heap of them is dropped."""
+    if text.isascii():
+        return text
+    text = _SYMBOL_RUN.sub(lambda run: "".join(filter(_is_no_mark, run[0])), text)
+    return unicodedata.normalize("NFC", text)
+
+
+def _is_no_mark(character: str) -> bool:
+    return unicodedata.category(character)[0] != "M"

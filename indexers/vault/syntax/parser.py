@@ -4,7 +4,10 @@ import re
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
+from markdown_it.token import Token
 
+from indexers.errors import NotewatchError
+from indexers.vault.syntax.brackets import plain_bracket
 from indexers.vault.syntax.comments import comment_mark
 from indexers.vault.syntax.fields import inline_field
 from indexers.vault.syntax.markdown_links import simple_link
@@ -14,6 +17,32 @@ from indexers.vault.syntax.wikilinks import wikilink
 
 # Where some inline rule could start. Text without a match needs no inline pass.
 SYNTAX = re.compile(r"[\\`*_\[\]<&#^]|!\[|%%|==|::|~~")
+
+MAX_TOKENS = 500_000  # of a note's blocks, or within one block; each takes about 400 bytes
+MAX_LINES = 1_000_000
+
+
+class _Bounded(list[Token]):
+    def append(self, token: Token) -> None:
+        if len(self) >= MAX_TOKENS:
+            raise NotewatchError(f"More than {MAX_TOKENS:,} pieces of markup. Split or exclude it.")
+        super().append(token)
+
+
+def _token_list(source: str) -> list[Token]:
+    return _Bounded() if len(source) > MAX_TOKENS // 10 else []  # counting costs time
+
+
+def block_tokens(text: str) -> list[Token]:
+    if text.count("\n") > MAX_LINES:
+        raise NotewatchError(f"More than {MAX_LINES:,} lines. Split or exclude it.")
+    tokens = _token_list(text)
+    PARSER.block.parse(text, PARSER, {}, tokens)
+    return tokens
+
+
+def inline_tokens(source: str) -> list[Token]:
+    return PARSER.inline.parse(source, PARSER, {}, _token_list(source))
 
 
 def _text(state: StateInline, silent: bool) -> bool:
@@ -46,7 +75,7 @@ def _build() -> MarkdownIt:
     parser = _Parser("commonmark", {"maxNesting": 100})
     parser.enable("strikethrough").disable(["reference", "newline"])
     parser.inline.ruler.at("text", _text)
-    for rule in (comment_mark, wikilink, simple_link, marker, tag, inline_field):
+    for rule in (comment_mark, wikilink, simple_link, marker, tag, inline_field, plain_bracket):
         parser.inline.ruler.before("escape", rule.__name__, rule)
     return parser
 

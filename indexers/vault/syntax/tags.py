@@ -5,7 +5,7 @@ import re
 from markdown_it.rules_inline import StateInline
 
 # Anything but spaces and punctuation, so that emoji count.
-TAG_NAME = r"[^\s!-,.:-@\[-^`{-~\u2000-\u200c\u200e-\u206f\u3000-\u303f，：；！？（）«»]+"
+TAG_NAME = r"[^\s\x00-,.:-@\[-^`{-~\u2000-\u200c\u200e-\u206f\u3000-\u303f，：；！？（）«»]+"
 _TAG = re.compile(rf"(?<!\S)#({TAG_NAME})")
 
 
