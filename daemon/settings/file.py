@@ -40,26 +40,40 @@ def check_key(key: str) -> None:
 def parse_settings(text: str) -> Settings:
     try:
         table = tomllib.loads(text)
-        for key, _ in _entries(table):
-            check_key(key)
-        return msgspec.convert(table, Settings, strict=False)
-    except tomllib.TOMLDecodeError as error:
+    except (ValueError, RecursionError) as error:
         raise NotewatchError(f"Not valid TOML: {error}.") from None
+    for key, _ in _entries(table):
+        check_key(key)
+    try:
+        return msgspec.convert(table, Settings, strict=False)
     except msgspec.ValidationError as error:
-        raise NotewatchError(_explain(str(error))) from None
+        raise NotewatchError(_explain(str(error), table)) from None
 
 
-def _explain(message: str) -> str:
+def _explain(message: str, table: dict[str, Any]) -> str:
     what, _, where = message.partition(" - at `$.")
     key = re.sub(r"\[.*|`", "", where)
+    if isinstance(table.get(key), dict):  # a section's own check, which knows no key
+        key = _culprit(key, table[key], message)
     kind: Any = msgspec.inspect.type_info(Settings)
     for name in key.split("."):
         kind = next((f.type for f in getattr(kind, "fields", ()) if f.name == name), None)
     if isinstance(kind, msgspec.inspect.LiteralType):
         what = f"it must be one of {', '.join(map(str, kind.values))}"
-    if named := re.match(r"(\w+): ", what):  # a section's own check names the key
-        key, what = f"{key}.{named[1]}", what[named.end() :]
-    return f"The setting {key} is wrong: {what[0].lower()}{what[1:]}."
+    elif what.startswith("Expected `bool"):
+        what = "it must be true or false"
+    return f"The setting {key} is wrong: {what[0].lower()}{what[1:].rstrip('.')}."
+
+
+def _culprit(section: str, values: dict[str, Any], message: str) -> str:
+    """The key that gives the same error when it stands alone."""
+    for name, value in values.items():
+        try:
+            msgspec.convert({section: {name: value}}, Settings, strict=False)
+        except msgspec.ValidationError as error:
+            if str(error) == message:
+                return f"{section}.{name}"
+    return section
 
 
 def settings_text(place: Place) -> str:

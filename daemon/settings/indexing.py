@@ -29,7 +29,7 @@ class Embedding(Struct):
 
     def __post_init__(self) -> None:
         if self.base_url and not self.base_url.startswith(("http://", "https://")):
-            raise ValueError("base_url: it looks like http://localhost:11434/v1")
+            raise ValueError("it looks like http://localhost:11434/v1")
 
     def is_english(self) -> bool:
         return {name.lower().partition("-")[0] for name in self.languages} <= {"english", "en"}
