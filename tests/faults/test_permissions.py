@@ -1,0 +1,93 @@
+"""File modes, for a daemon that they bind. Under root it runs without root's exemption."""
+
+import os
+import shutil
+import stat
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from daemon.control import connect
+from tests.support.git import committed, git
+from tests.support.openai_mock import OpenAiMock
+from tests.support.openai_reader import read
+from tests.support.programs import require
+from tests.support.vault import BIN, eventually
+
+UNPRIVILEGED = ["setpriv", "--bounding-set=-all", "--inh-caps=-all"] if os.getuid() == 0 else []
+
+
+def command(vault, *words):
+    require(not UNPRIVILEGED or shutil.which("setpriv"), "setpriv")
+    return [*UNPRIVILEGED, BIN / "notewatch", *words, "--vault", vault.root]
+
+
+@pytest.fixture
+def bound(vault):
+    vault.set("embedding.provider", "none")
+    vault.write("Locked/a.md", "Arthur uses Zabbix.")
+    vault.write("b.md", "A beacon.")
+    git(vault.root, "init", "-q")
+    vault.process = subprocess.Popen(command(vault, "run", "--quiet"), umask=0)
+    eventually(lambda: connect(vault.place), 120)
+    vault.sync()
+    assert vault.call("commit")["committed"]
+    yield vault
+    subprocess.run(["chmod", "-R", "u+rwX", vault.root, vault.place.state], capture_output=True)
+
+
+@pytest.mark.parametrize(
+    ("path", "mode"),
+    [("Locked", 0), ("Locked", 0o400), ("Locked", 0o100), ("Locked/a.md", 0), ("", 0)],
+)
+def test_what_cannot_be_read_is_kept_named_and_not_committed_as_deleted(bound, path, mode):
+    bound.write("Locked/c.md", "A cormorant.")
+    bound.sync()
+    (bound.root / path).chmod(mode)
+    bound.call("sync")
+    assert bound.find("zabbix") == ["Locked/a.md"]
+    assert "Permission denied" in str(bound.problems())
+    subprocess.run(command(bound, "commit"), capture_output=True)
+
+    (bound.root / path).chmod(0o700)
+    assert "Locked/a.md" in committed(bound.root)
+    bound.write("Locked/a.md", "An albatross.")
+    eventually(lambda: bound.find("albatross"))  # by an event: the folder is watched again
+    bound.sync()
+    bound.call("commit")
+    assert bound.problems() == {}
+
+
+def test_one_unreadable_note_does_not_stop_the_others_commits(bound):
+    bound.write("Sealed.md", "A seal.").chmod(0)
+    bound.write("New.md", "A newt.")
+    assert bound.call("commit")["committed"] and "New.md" in committed(bound.root)
+
+
+def test_a_read_only_vault_is_searched_and_its_writes_are_refused_clearly(bound):
+    bound.root.chmod(0o500)
+    bound.write("Locked/new.md", "A lighthouse.")
+    assert "MEMORY.md" in str(bound.call("sync")["waiting_on"])
+    assert bound.find("lighthouse") == ["Locked/new.md"]
+    done = subprocess.run(command(bound, "remember", "Tides"), capture_output=True, text=True)
+    assert done.returncode and "Permission denied" in done.stderr and "Traceback" not in done.stderr
+
+
+def test_a_state_folder_that_cannot_be_written_gets_a_message(bound):
+    bound.stop()
+    subprocess.run(["chmod", "-R", "a-w", bound.place.state], check=True)
+    for words in (["run"], ["search", "beacon"]):
+        done = subprocess.run(command(bound, *words), capture_output=True, text=True, timeout=120)
+        assert done.returncode and "Permission denied" in done.stderr
+        assert "Traceback" not in done.stderr
+
+
+def test_whatever_the_umask_no_one_else_can_reach_the_state(bound, tmp_path):
+    with OpenAiMock(read) as api:
+        api.serve(bound)
+        bound.call("enrich")
+    bound.call("backup", path=str(tmp_path / "backup"))
+    guarded = [bound.place.state, bound.place.config, bound.place.socket, tmp_path / "backup"]
+    assert Path(bound.place.state, "answers.sqlite").exists()
+    assert [stat.S_IMODE(os.stat(path).st_mode) & 0o077 for path in guarded] == [0] * 4
