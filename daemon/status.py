@@ -12,6 +12,7 @@ from daemon.stages.spending import stored_health
 from daemon.stages.stage import Health
 from daemon.state_format import check_state
 from daemon.summary import read_summary
+from indexers.attachments.outcomes import saved_problems
 from indexers.errors import NotewatchError
 from indexers.vault.exclusions import Exclusions
 from indexers.vault.note import Stamp, is_note_path, path_id
@@ -106,6 +107,7 @@ def offline_status(place: Place, note: str) -> Status:
         return status
     listing = Scanner(root, exclusions, follow).scan({""})
     by_path = listing.problems | exclusions.problems
+    by_path |= saved_problems(Path(place.state), listing.attachments)
     unmatched = dict(summary)
     for path, stamp in listing.notes.items():
         entry = unmatched.pop(path_id(path), None)
