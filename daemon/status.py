@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
+from daemon.enrichment.spending import stored_health
 from daemon.locations import Place
 from daemon.settings.file import load_settings
-from daemon.stages.spending import stored_health
 from daemon.stages.stage import Health
 from daemon.state_format import check_state
 from daemon.summary import read_summary

@@ -13,12 +13,14 @@ from daemon.settings import Settings
 from daemon.settings.file import load_settings
 from daemon.stages.attachments import AttachmentsStage
 from daemon.stages.autocommit import AutocommitStage
+from daemon.stages.caching import CachingStage
 from daemon.stages.capture import CaptureStage
 from daemon.stages.embedding import EmbeddingStage
 from daemon.stages.extraction import ExtractionStage
 from daemon.stages.images import ImagesStage
 from daemon.stages.memory_index import MemoryIndexStage
 from daemon.stages.mirror import MirrorStage
+from daemon.stages.model_calls import ModelCallsStage
 from daemon.stages.reranking import RerankingStage
 from daemon.stages.saving import SavingStage
 from daemon.stages.skills import SkillsStage
@@ -50,12 +52,15 @@ class Workspace:
         self.memory_index = MemoryIndexStage(self.index, self.reconciler)
         self.mirror = MirrorStage(self)
         self.autocommit = AutocommitStage(self)
+        self.caching = CachingStage(self)
         self.extraction = ExtractionStage(self)
+        self.model_calls = ModelCallsStage(self)
         self.capture = CaptureStage(self)
         self.images = ImagesStage(self)
         self.attachments = AttachmentsStage(self)
         self.uploads = UploadsStage(self)
         self.skills = SkillsStage(self)
+        # Each comes after those that it needs, and so is stopped before them.
         self.stages = [part for part in vars(self).values() if isinstance(part, Stage)]
         self._has_started = False
         # The daemon adds the parts that only it runs.
@@ -75,7 +80,7 @@ class Workspace:
     def __exit__(self, *_: object) -> None:
         self.stopping.set()
         self.pipeline.stop()
-        for stage in self.stages:
+        for stage in reversed(self.stages):
             stage.stop()
         self.conversations.save()
         self.saving.compact()

@@ -1,1 +1,1 @@
-"""What `enrich` does."""
+"""What `enrich` does, and what the language model has cost."""

@@ -78,7 +78,7 @@ class Enrichment:
     def __init__(
         self, workspace: "Workspace", names: Collection[str], retry_failed: bool, describe: bool
     ) -> None:
-        self._workspace, self._backlog = workspace, workspace.extraction.backlog
+        self._workspace, self._stage = workspace, workspace.model_calls
         self._llm, self._ledger = ready(workspace)
         self._named = named_notes(workspace, names) or None
         self._retry_failed, self._describe = retry_failed, describe
@@ -86,7 +86,7 @@ class Enrichment:
 
     def estimate(self) -> Estimate:
         ledger, budget = self._ledger, self._llm.budget
-        paths = self._backlog.newest_first(ledger, self._named)
+        paths = self._stage.newest_first(ledger, self._named)
         given_up = [failed.path for failed in self._failures()]
         if self._retry_failed:
             paths, given_up = paths + given_up, []
@@ -104,20 +104,20 @@ class Enrichment:
         )
 
     def run(self) -> Enriched:
-        llm, ledger, backlog, result = self._llm, self._ledger, self._backlog, Enriched()
-        with backlog.by_hand():
+        llm, ledger, stage, result = self._llm, self._ledger, self._stage, Enriched()
+        with stage.by_hand():
             before = replace(llm.spent)
             llm.resume()
             if self._retry_failed:
                 ledger.attempts.forget(ledger.owed_attempt_keys(self._named))
             # What is written from now on is not this run's, or it might never end.
-            paths = set(backlog.newest_first(ledger, self._named))
-            backlog.left = lambda: len(ledger.owed.copy().keys() & paths)
+            paths = set(stage.newest_first(ledger, self._named))
+            stage.left = lambda: len(ledger.owed.copy().keys() & paths)
             try:
-                while self._go_on() and (left := backlog.newest_first(ledger, paths)):
+                while self._go_on() and (left := stage.newest_first(ledger, paths)):
                     calls = llm.spent.calls
-                    backlog.ask_about(llm, ledger, left, self._go_on, ration=False)
-                    if calls == llm.spent.calls and left == backlog.newest_first(ledger, paths):
+                    stage.ask_about(llm, ledger, left, self._go_on, ration=False)
+                    if calls == llm.spent.calls and left == stage.newest_first(ledger, paths):
                         break
                 self._write_descriptions(result)
                 if self._describe and not self._named and self._go_on():
@@ -125,7 +125,7 @@ class Enrichment:
             except (UnavailableError, BadAnswerError) as error:
                 result.stopped = str(error)
         result.notes = len(paths - ledger.owed.copy().keys())
-        result.remaining = len(backlog.newest_first(ledger, paths))
+        result.remaining = len(stage.newest_first(ledger, paths))
         if result.remaining and not result.stopped:
             result.stopped = "It was interrupted. Run it again to go on."
         result.calls = llm.spent.calls - before.calls
@@ -135,12 +135,12 @@ class Enrichment:
         result.entities = len(ledger.index.graph.claims)
         if not (self._named or result.stopped):
             result.audit = audit(ledger.index, [], ledger.ontology.types)
-        self._workspace.extraction.caching.run_now()  # another machine may be waiting for these
+        self._workspace.caching.run_now()  # another machine may be waiting for these
         return result
 
     def _go_on(self) -> bool:
-        is_current = self._backlog.is_current(self._llm, self._ledger)
-        return is_current and not self._backlog.cancelled.is_set()
+        is_current = self._stage.is_current(self._llm, self._ledger)
+        return is_current and not self._stage.cancelled.is_set()
 
     def _failures(self) -> list[Failed]:
         failures = sorted(self._ledger.failures().items())
@@ -155,7 +155,7 @@ class Enrichment:
     def _write_descriptions(self, result: Enriched) -> None:
         batches = self._description_batches()
         written: list[int] = []
-        self._backlog.left = lambda: len(batches) - len(written)
+        self._stage.left = lambda: len(batches) - len(written)
 
         def write(batch: list[Subject]) -> None:
             with suppress(WithheldError):

@@ -39,7 +39,7 @@ def propose_for(
 ) -> Proposals:
     """Answers are cached, so a later run with `apply` writes what an earlier one showed."""
     llm, _ = ready(workspace)
-    index, backlog, hidden = workspace.index, workspace.extraction.backlog, workspace.hidden(True)
+    index, model_calls, hidden = workspace.index, workspace.model_calls, workspace.hidden(True)
 
     def is_usable(note: Note) -> bool:
         """Text that is kept from Claude must not be copied into a note that is not."""
@@ -58,11 +58,11 @@ def propose_for(
     # Before any is applied, since that could change what the next one draws on.
     material = [(note, mentions(index, note, is_usable)) for note in notes]
     result = Proposals([])
-    with backlog.by_hand():
-        backlog.left = lambda: len(notes) - len(result.proposals)
+    with model_calls.by_hand():
+        model_calls.left = lambda: len(notes) - len(result.proposals)
         llm.resume()
         for note, others in material:
-            if backlog.cancelled.is_set():
+            if model_calls.cancelled.is_set():
                 break
             try:
                 result.proposals.append(_one(workspace, llm, note, part, others, apply))

@@ -48,8 +48,8 @@ class Cleared(Struct):
 
 @operation("cache status", needs="nothing")
 def cache_status(workspace: "Workspace", params: KindParams) -> CacheStatus:
-    cache = workspace.extraction.cache
-    workspace.extraction.caching.run_now()
+    cache = workspace.caching.cache
+    workspace.caching.run_now()
     local, remote, shared = cache.usage(), {}, cache.shared
     if shared:
         with suppress(NotewatchError):  # it is in `problem`
@@ -71,7 +71,7 @@ def cache_status(workspace: "Workspace", params: KindParams) -> CacheStatus:
 def cache_clear(workspace: "Workspace", params: ClearParams) -> Cleared:
     """The day's spend stays."""
     cache_status(workspace, params)  # refuses a kind that is not one
-    cache = workspace.extraction.cache
+    cache = workspace.caching.cache
     result = Cleared(cache.clear(params.kind), 0, "")
     if cache.shared and not params.local:
         try:

@@ -60,5 +60,5 @@ def propose(workspace: "Workspace", params: ProposeParams) -> "Proposals":
 @operation("enrich stop", needs="nothing")
 def stop_enriching(workspace: "Workspace", params: Params) -> dict[str, bool]:
     """The calls in flight finish, and are kept."""
-    workspace.extraction.backlog.cancelled.set()
+    workspace.model_calls.cancelled.set()
     return {"stopping": True}

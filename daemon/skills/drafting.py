@@ -42,7 +42,7 @@ def knowledge(workspace: "Workspace", tool: str) -> dict[str, str]:
     hidden = [*settings.claude.exclude, settings.skills.folder]
     for hit in find(workspace.index, tool, "keyword", Filters(), _CANDIDATES, hidden).ranked:
         note = hit.note
-        if _is_clipped(note) or workspace.extraction.caching.is_withheld(note.path):
+        if _is_clipped(note) or workspace.caching.is_withheld(note.path):
             continue
         is_about = tool in named_tools(f"On {note.title}", [tool])
         chunks = note.chunks[:10] if is_about else (hit.chunk,)

@@ -102,7 +102,7 @@ class CaptureStage(Stage):
         arrived = self._arrived[:]
         today = str(datetime.date.today())
         new = {transcript: Waiting(self._project(cwd), today) for transcript, cwd in arrived}
-        database = self._workspace.extraction.cache.database
+        database = self._workspace.caching.cache.database
         with database.transaction():
             self._queue = database.read(_QUEUE, dict[str, Waiting], {}) | new
             if new:
@@ -120,7 +120,7 @@ class CaptureStage(Stage):
             return list(self._workspace.index.notes.values())
 
     def _settle(self, transcript: str, entry: Waiting | None) -> None:
-        database = self._workspace.extraction.cache.database
+        database = self._workspace.caching.cache.database
         with database.transaction():
             queue = {name: other for name, other in self._queue.items() if name != transcript}
             self._queue = queue | ({transcript: entry} if entry else {})

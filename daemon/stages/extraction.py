@@ -1,14 +1,11 @@
 """The language model for all stages, and the graph's entities from the answers that we have."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from threading import Lock
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from daemon.enrichment.spending import LAST_BACKLOG
 from daemon.settings import Settings
-from daemon.stages.backlog import BacklogStage
-from daemon.stages.caching import CachingStage
-from daemon.stages.spending import LAST_BACKLOG
 from daemon.stages.stage import Health, Stage
 from indexers.errors import NotewatchError
 from indexers.graph.facts import Facts
@@ -24,15 +21,14 @@ if TYPE_CHECKING:
 
 
 class ExtractionStage(Stage):
-    """Its own thread makes no call, so facts go with their text at once. `backlog` makes them."""
+    """Its own thread makes no call, so facts go with their text at once. See `model_calls`."""
 
     name = "entities"
 
     def __init__(self, workspace: "Workspace") -> None:
         super().__init__()
         self._workspace = workspace
-        self.caching = CachingStage(workspace)
-        self.backlog = BacklogStage(workspace)
+        self.caching = workspace.caching
         self.llm: Llm | None = None  # replaced when its settings change
         self.ledger: Ledger | None = None
         self.unset = ""  # the setting that a chosen provider still lacks
@@ -50,7 +46,6 @@ class ExtractionStage(Stage):
         return self.caching.cache
 
     def configure(self, settings: Settings) -> None:
-        self.caching.configure(settings)
         self._choose_llm(settings)
         llm = settings.llm
         self._wanted = self.llm and (
@@ -61,24 +56,13 @@ class ExtractionStage(Stage):
         if self._workspace.is_daemon:
             self.request()
 
-    def jobs(self) -> dict[str, tuple[Any, Callable[[], object]]]:
-        return self.caching.jobs()
-
-    def start(self) -> None:
-        super().start()
-        self.caching.start()
-        self.backlog.start()
-        self._workspace.reporters += [self.backlog.health, self.caching.health]
-
     def stop(self) -> None:
         super().stop()
-        self.backlog.stop()
         if self.llm:
             self.llm.close()
         if self.ledger:
             with suppress(NotewatchError):
                 self.cache.database.write(LAST_BACKLOG, self.health().backlog)
-        self.caching.stop()
 
     def catch_up(self) -> bool:
         """For `sync`: all that needs no call. Whatever fails shows in `status`."""
@@ -93,7 +77,7 @@ class ExtractionStage(Stage):
 
     def progress(self) -> int:
         """How much a running `enrich` has yet to do."""
-        return self.backlog.left()
+        return self._workspace.model_calls.left()
 
     def is_readable(self, note: Note) -> bool:
         """Whether a model may read it for entities."""
@@ -119,7 +103,7 @@ class ExtractionStage(Stage):
                 ledger.describe()
                 if is_new and ledger.attempts and ledger.owed:
                     ledger.attempts.keep_only(ledger.owed_attempt_keys())
-                self.backlog.wake()
+                self._workspace.model_calls.wake()
             self._built = wanted
         except BaseException:
             with self._stale_lock:

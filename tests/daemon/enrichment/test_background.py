@@ -61,7 +61,7 @@ def test_high_load_pauses_the_background_but_not_enrich(api, open_vault, monkeyp
     write_old(open_vault, 1)
     open_vault.sync()
     open_vault.workspace.extraction.catch_up()
-    open_vault.workspace.extraction.backlog.run_now()
+    open_vault.workspace.model_calls.run_now()
     assert "high load" in state(open_vault, "llm")["state"] and not api.requests
     assert open_vault.call("enrich")["notes"] == 1
 

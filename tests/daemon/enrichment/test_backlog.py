@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from daemon.enrichment.spending import stored_health
 from daemon.settings.file import load_settings
-from daemon.stages.spending import stored_health
 from indexers.errors import NotewatchError
 from tests.support.openai_mock import CutOff, Refusal
 from tests.support.openai_reader import entity, extractions, read, relation

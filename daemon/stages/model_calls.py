@@ -8,7 +8,7 @@ from itertools import takewhile
 from threading import Event, Lock
 from typing import TYPE_CHECKING
 
-from daemon.stages.spending import model_health
+from daemon.enrichment.spending import model_health
 from daemon.stages.stage import Health, Stage
 from indexers.errors import NotewatchError
 from indexers.vault.exclusions import IGNORE_FILE
@@ -24,7 +24,7 @@ _RESERVE = 0.2  # of the daily cap, which older notes leave for new ones, images
 _LOOK_AGAIN_SECONDS = 60  # at the latest: a wait's clock stands still while a laptop sleeps
 
 
-class BacklogStage(Stage):
+class ModelCallsStage(Stage):
     name = "llm"
 
     def __init__(self, workspace: "Workspace") -> None:
