@@ -5,7 +5,7 @@ from argparse import ArgumentParser
 from daemon.cli.calling import call
 from daemon.cli.main import Result, handle, subcommands
 from daemon.cli.terminal import BOLD, plain, style, warn
-from daemon.wording import count
+from daemon.wording import count, size
 
 
 def add_cache(parser: ArgumentParser) -> None:
@@ -24,10 +24,6 @@ def add_cache(parser: ArgumentParser) -> None:
     )
 
 
-def _size(size: int) -> str:
-    return f"{size / 1e6:.1f} MB" if size >= 1e6 else f"{size / 1e3:.1f} kB"
-
-
 def _show_status(result: Result) -> None:
     warn([result["problem"]] if result["problem"] else [])
     print(plain(" and ".join(filter(None, (result["file"], result["shared"])))))
@@ -39,8 +35,8 @@ def _show_status(result: Result) -> None:
     print(style(row.format(*titles), BOLD))
     for kind in result["kinds"]:
         rate = "-" if kind["hit_rate"] is None else f"{kind['hit_rate']:.0%}"
-        local = (kind["entries"], _size(kind["bytes"]), kind["hits"], kind["misses"], rate)
-        shared = (kind["shared_entries"], _size(kind["shared_bytes"]))
+        local = (kind["entries"], size(kind["bytes"]), kind["hits"], kind["misses"], rate)
+        shared = (kind["shared_entries"], size(kind["shared_bytes"]))
         print(plain(row.format(kind["kind"], *local, *shared)))
 
 

@@ -3,11 +3,10 @@
 import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated, Literal
-from urllib.parse import urlsplit
 
 from msgspec import Meta, Struct, field
 
-from daemon.settings.values import Seconds
+from daemon.settings.values import Seconds, check_server
 from indexers.errors import NotewatchError
 
 if TYPE_CHECKING:
@@ -49,15 +48,8 @@ class Llm(Struct):
     def __post_init__(self) -> None:
         self.entity_types = _names(self.entity_types, "entity_types", _label)
         self.relation_types = _names(self.relation_types, "relation_types", _relation)
-        for url in filter(None, (self.base_url, self.fallback_base_url)):
-            parts = urlsplit(url)
-            if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
-                raise ValueError("a base_url looks like http://localhost:11434/v1")
-            if parts.username:
-                raise ValueError("a base_url holds no credentials; set api_key_file")
-        for name in filter(None, (self.api_key_env, self.fallback_api_key_env)):
-            if not re.fullmatch(r"[A-Za-z_]\w*", name):
-                raise ValueError("api_key_env is the name of a variable, not the key itself")
+        check_server(self.base_url, self.api_key_env)
+        check_server(self.fallback_base_url, self.fallback_api_key_env)
 
     def routes(self) -> list["Route"]:
         """The chosen model and its fallback, if any. Raises if a needed setting is missing."""

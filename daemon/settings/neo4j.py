@@ -2,12 +2,12 @@
 
 import os
 import re
-import stat
 from pathlib import Path
 
 from msgspec import Struct
 
 from indexers.errors import NotewatchError
+from indexers.key_files import read_key_file
 
 _URI = re.compile(r"(bolt|neo4j)(\+s|\+ssc)?://([\w.-]+|\[[0-9a-fA-F:]+\])(:\d{1,5})?/?(\?\S*)?")
 
@@ -30,10 +30,9 @@ class Neo4j(Struct):
         file = self.password_path(config_folder)
         if not file.is_file():
             return ""
-        status = file.stat()
-        if status.st_uid != os.getuid() or stat.S_IMODE(status.st_mode) & 0o077:
-            raise NotewatchError(f"Others can read Neo4j's password. Run `chmod 600 {file}`.")
-        return file.read_text("utf-8-sig", "replace").rstrip("\r\n")
+        if file.stat().st_uid != os.getuid():
+            raise NotewatchError(f"Others can read Neo4j's password: {file} is not yours.")
+        return read_key_file(file, "Neo4j's password")
 
     def password_path(self, config_folder: str) -> Path:
         return Path(config_folder, os.path.expanduser(self.password_file))

@@ -11,6 +11,8 @@ from urllib.parse import urlsplit
 
 import openai
 
+from indexers.errors import NotewatchError
+from indexers.key_files import read_key_file
 from indexers.llm.provider import Failure, ProviderError, Route, failure_of
 
 _LONGEST_WAIT = 86_400
@@ -52,13 +54,10 @@ def make_client(route: Route) -> openai.OpenAI:
 def _find_key(route: Route) -> str:
     official = is_openai(route.base_url)
     if route.api_key_file:
-        file = Path(route.api_key_file).expanduser()
         try:
-            if file.stat().st_mode & 0o077:
-                raise ProviderError(Failure.LOGIN, f"Others can read {file}. Run `chmod 600`.")
-            key = file.read_text("utf-8-sig", errors="replace").strip()
-        except OSError as error:
-            raise ProviderError(Failure.LOGIN, f"{file}: {error.strerror}.") from None
+            key = read_key_file(Path(route.api_key_file).expanduser()).strip()
+        except NotewatchError as error:
+            raise ProviderError(Failure.LOGIN, str(error)) from None
     elif variable := route.api_key_env or ("OPENAI_API_KEY" if official else ""):
         if not (key := os.environ.get(variable, "").strip()):
             raise ProviderError(Failure.LOGIN, f"The variable {variable} is not set.")
