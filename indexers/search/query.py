@@ -1,13 +1,13 @@
 """What a user typed, as words and phrases. There is no syntax to get wrong."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import pairwise
 
 from indexers.search.terms import stemmer, words
 from indexers.vault.language import detect_language, stop_languages
+from indexers.vault.text import normalise
 
 MAX_WORDS = 64
 MAX_PHRASES = 16
@@ -29,7 +29,7 @@ class Query:
 
 
 def parse_query(text: str, languages: Iterable[str], phrases: bool = True) -> Query:
-    text = unicodedata.normalize("NFC", text)
+    text = normalise(text)
     languages = {"english", *languages}
     stemmers = list(dict.fromkeys(map(stemmer, sorted(languages))))
 

@@ -16,11 +16,16 @@ modules = {
 runnable = {name: module.run for name, module in modules.items() if hasattr(module, "run")}
 
 parser = argparse.ArgumentParser(prog="make bench ARGS=", description="Prints a Markdown table.")
-parser.add_argument("vault", type=Path, help="any vault; only copies of it are used")
-parser.add_argument("queries", nargs="+", help="JSON lines with `query` and `relevant`")
 parser.add_argument(
-    "--only", nargs="+", choices=runnable, default=["indexing", "latency", "quality"]
+    "vault", nargs="?", type=Path, default="docs/example-vault", help="it is copied"
 )
+parser.add_argument(
+    "queries",
+    nargs="*",
+    default=["tests/benchmarks/queries/example.jsonl"],
+    help="JSON lines with `query` and `relevant`",
+)
+parser.add_argument("--only", nargs="+", choices=runnable, help="default: the main ones")
 parser.add_argument("--offtopic", nargs="+", default=[], help="prompts that no note answers")
 parser.add_argument("--qmd", help="the path of the qmd program, to run it beside notewatch")
 parser.add_argument("--memsearch", help="likewise")
@@ -33,5 +38,6 @@ with tempfile.TemporaryDirectory(prefix="bench") as scratch:
         os.environ.pop(name, None)
     print("| Work | Measured | Target |\n|---|--:|--:|")
     bench = Bench(options, Path(scratch))
-    for name in options.only:
+    main = ["indexing", "latency", "mcp", "operations", "quality"]
+    for name in options.only or main + ["peers"] * bool(options.qmd or options.memsearch):
         runnable[name](bench)

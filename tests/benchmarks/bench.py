@@ -51,12 +51,20 @@ class Bench:
     @contextmanager
     def running(self):
         """A daemon on a fully indexed copy, which benchmarks share: leave it as you found it."""
+        is_first = not self._indexed
         self._indexed = self._indexed or self.copy()
         try:
-            self._indexed.start().sync()
+            seconds = timed(lambda: self._indexed.start().sync())
+            while any(part["backlog"] for part in self._components() if part["name"] == "ocr"):
+                time.sleep(1)
+            if is_first:
+                self.time_row("Indexing the shared copy", seconds)
             yield self._indexed
         finally:
             self._indexed.stop()
+
+    def _components(self):
+        return self._indexed.call("status")["components"]
 
     def row(self, name, value, target=""):
         print(f"| {name} | {value} | {target} |", flush=True)

@@ -5,6 +5,8 @@ import statistics
 import subprocess
 import time
 
+import psutil
+
 from daemon.client import Client
 from tests.benchmarks.bench import median, p95, timed
 from tests.support.vault import BIN
@@ -30,6 +32,8 @@ def _socket(bench, vault):
     bench.time_row("Hybrid search over the socket", statistics.median(seconds), 0.4)
     bench.time_row("… p95", p95(seconds), 2)
     seconds = socket_seconds(vault, bench.texts, mode="keyword")
+    resident = psutil.Process(vault.process.pid).memory_info().rss / 2**20
+    bench.row("The daemon's resident memory, after a restart", f"{resident:.0f} MB")
     bench.time_row("Keyword search over the socket", statistics.median(seconds))
 
 
