@@ -28,7 +28,7 @@ class OcrStage(Stage):
     def __init__(self, workspace: "Workspace", attachments: "AttachmentsStage") -> None:
         super().__init__()
         self._workspace, self._attachments = workspace, attachments
-        self._reader = Reader(ocr_threads=1, niceness=10)
+        self._reader = Reader(ocr_threads=1, niceness=5)
         self._backlog = 0
 
     def stop(self) -> None:

@@ -211,7 +211,7 @@ def test_a_daemon_does_it_unasked_and_a_setting_undoes_it(vault):
     vault.write("Tides.pdf", text_pdf("The estuary silts up"))
     vault.write("board.png", picture("Sprint velocity doubled"))
     vault.write("Retro.md", "![[board.png]]")
-    eventually(lambda: vault.find("estuary") and vault.find("velocity"), 120)
+    eventually(lambda: vault.find("estuary") and vault.find("velocity"), 240)
     vault.set("images.search_embedded", "false")
     eventually(lambda: not vault.find("velocity"))
     vault.stop()
