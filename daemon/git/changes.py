@@ -70,9 +70,8 @@ def moves(root: Path, changes: list[Change]) -> dict[str, str]:
         added[_name(path)].append(path)
         with suppress(OSError, NotewatchError):
             data = read_bytes(root / path)
-            added[hashlib.new(algorithm, b"blob %d\0%b" % (len(data), data)).hexdigest()].append(
-                path
-            )
+            blob = hashlib.new(algorithm, b"blob %d\0%b" % (len(data), data)).hexdigest()
+            added[blob].append(path)
     sources: dict[str, str] = {}
     for old in deleted:
         for candidates in (added[old.blob], added[_name(old.path)]):

@@ -8,8 +8,8 @@ import os
 from contextlib import suppress
 
 from daemon.git.changes import read_changes
-from daemon.git.guards import NEVER, Selection
 from daemon.git.repository import GitError, Repository, joined, literal
+from daemon.git.selection import NEVER, Selection
 from indexers.errors import NotewatchError
 
 _FROM_STDIN = ("--pathspec-from-file=-", "--pathspec-file-nul")

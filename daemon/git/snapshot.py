@@ -12,6 +12,7 @@ from daemon.git.commit import commit
 from daemon.git.message import write_message
 from daemon.git.privacy import is_open_path, is_open_text
 from daemon.git.repository import GitError, Repository
+from daemon.git.selection import CONFLICTED, Selection, select
 from daemon.locations import config_home, state_home
 from indexers.errors import NotewatchError
 from indexers.vault.exclusions import holds_rules
@@ -37,12 +38,12 @@ class Snapshot:
 def take_snapshot(workspace: "Workspace", repository: Repository, confirmed: bool) -> Snapshot:
     changes = _changes_with_memory_index(workspace, repository)
     max_mb = workspace.settings.git.max_file_mb
-    selection = guards.select(repository, changes, max_mb, partial(_is_unseen, workspace))
+    selection = select(repository, changes, max_mb, partial(_is_unseen, workspace))
     _leave_out_own_state(workspace, selection)
     snapshot = Snapshot(changes.branch, left_out=_remarks(workspace, selection))
     generated = [MEMORY_FILE, workspace.settings.memory_index.folder]
     written = [change for change in selection.chosen if not within_any(change.path, generated)]
-    if conflicted := [p for p, why in selection.left_out.items() if why == guards.CONFLICTED]:
+    if conflicted := [p for p, why in selection.left_out.items() if why == CONFLICTED]:
         name = _name(workspace, conflicted[0])
         snapshot.conflict = f"{name} has conflict markers, and is skipped until you resolve them."
     if not selection.chosen or (conflicted and not written):
@@ -109,7 +110,7 @@ def _is_unseen(workspace: "Workspace", path: str) -> bool:
     return is_kept or any(folder in problems for folder in above)
 
 
-def _leave_out_own_state(workspace: "Workspace", selection: guards.Selection) -> None:
+def _leave_out_own_state(workspace: "Workspace", selection: Selection) -> None:
     """NOTEWATCH_HOME may be a dot-folder of the vault."""
     for home in {config_home(), state_home()}:
         if within(home, workspace.place.vault):
@@ -136,7 +137,7 @@ def _name(workspace: "Workspace", path: str) -> str:
     return path if is_open or path == MEMORY_FILE else "A file that is not indexed"
 
 
-def _remarks(workspace: "Workspace", selection: guards.Selection) -> list[str]:
+def _remarks(workspace: "Workspace", selection: Selection) -> list[str]:
     left_out = [(path, why) for path, why in selection.left_out.items() if why]
     remarks = [f"{_name(workspace, path)} {why}" for path, why in left_out[:_MAX_REMARKS]]
     more = len(left_out) - len(remarks)
