@@ -2,8 +2,8 @@
 
 from itertools import pairwise
 
+from daemon.skills.catalogue import BY_SPELLING, Phrase, named_tools, phrase
 from daemon.skills.skill import Skill
-from daemon.skills.tools import BY_SPELLING, Phrase, named_tools, phrase
 from indexers.search.terms import stemmer
 from indexers.vault.language import detect_language, stop_languages
 

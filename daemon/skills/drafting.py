@@ -7,8 +7,8 @@ from msgspec import Struct
 from daemon.editing.header import compose
 from daemon.editing.names import wikilink
 from daemon.editing.writing import create_note
+from daemon.skills.catalogue import named_tools
 from daemon.skills.skill import slug
-from daemon.skills.tools import named_tools
 from indexers.search.filters import Filters
 from indexers.search.searching import find
 from indexers.vault.note import Note

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from daemon.claude.project import checkout
-from daemon.skills.tools import BY_SPELLING, NAMES, phrase
+from daemon.skills.catalogue import BY_SPELLING, NAMES, phrase
 from indexers.errors import NotewatchError
 from indexers.vault.text import decode, read_bytes
 

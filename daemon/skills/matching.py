@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
+from daemon.skills.catalogue import Phrase, named_tools, phrase
 from daemon.skills.cues import MAX_PHRASE_WORDS, PHRASE, TOOL, WORD, cues, forms, telling, tools_of
 from daemon.skills.skill import Skill
-from daemon.skills.tools import Phrase, named_tools, phrase
 
 # Chosen on tests/benchmarks/skill_prompts/tuning.jsonl.
 CUE_WEIGHT = 0.33

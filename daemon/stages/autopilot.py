@@ -10,11 +10,11 @@ import msgspec
 
 from daemon.claude.install_hooks import claude_home
 from daemon.claude.project import checkout
+from daemon.skills.catalogue import NAMES, named_tools, phrase
 from daemon.skills.drafting import draft_skill, knowledge
 from daemon.skills.library import Library
 from daemon.skills.matching import Matcher
 from daemon.skills.skill import Skill
-from daemon.skills.tools import NAMES, named_tools, phrase
 from daemon.stages.stage import Health, Stage, describe
 from indexers.errors import NotewatchError
 from indexers.files import replace_file

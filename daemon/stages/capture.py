@@ -18,8 +18,8 @@ from indexers.vault.note import Note
 
 if TYPE_CHECKING:
     from daemon.workspace import Workspace
-    from indexers.entities.lessons import Lesson
-    from indexers.entities.transcript import Turn
+    from indexers.capture.lessons import Lesson
+    from indexers.capture.transcript import Turn
     from indexers.llm.llm import Llm
 
 NOTE_TYPE = "conversation"
@@ -127,8 +127,8 @@ class CaptureStage(Stage):
             database.write(_QUEUE, self._queue)
 
     def _capture(self, llm: "Llm", transcript: Path, entry: Waiting) -> None:
-        from indexers.entities.lessons import distil, gist, windows
-        from indexers.entities.transcript import read_turns
+        from indexers.capture.lessons import distil, gist, windows
+        from indexers.capture.transcript import read_turns
 
         if transcript.suffix != ".jsonl" or not transcript.is_file():
             return  # a conversation in which nothing was said leaves none

@@ -7,7 +7,7 @@ from itertools import combinations
 from msgspec import Struct
 
 from indexers.entities.listing import Listed, listed, stated_types
-from indexers.entities.wording import FILLER, words
+from indexers.entities.quotes import FILLER, words
 from indexers.graph.graph import Graph
 from indexers.graph.schema import normal_name
 from indexers.index import Index

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from indexers.cache.cache import Cache, cache_key
 from indexers.entities.prompt import fenced
-from indexers.entities.wording import Wording, words
+from indexers.entities.quotes import Wording, words
 from indexers.graph.facts import Facts
 from indexers.graph.schema import normal_name
 from indexers.index import Index

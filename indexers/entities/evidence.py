@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from indexers.entities.passages import Passage
 from indexers.entities.prompt import Found, FoundEntity, Ontology
-from indexers.entities.wording import FILLER, Wording, words
+from indexers.entities.quotes import FILLER, Wording, words
 from indexers.graph.facts import Entity, Facts, Relation
 from indexers.graph.schema import MAX_NAME_CHARS, normal_name
 

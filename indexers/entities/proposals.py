@@ -7,7 +7,7 @@ from typing import Literal
 from msgspec import Struct
 
 from indexers.entities.prompt import fenced
-from indexers.entities.wording import Wording
+from indexers.entities.quotes import Wording
 from indexers.graph.identity import entity_of
 from indexers.index import Index
 from indexers.llm.llm import Llm

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from daemon.skills.tools import named_tools
+from daemon.skills.catalogue import named_tools
 from tests.support.openai_mock import OpenAiMock
 from tests.support.skills import ask, names, skill, start, write_library
 from tests.support.vault import eventually

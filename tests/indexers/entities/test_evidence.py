@@ -8,7 +8,7 @@ from indexers.entities.corrections import Corrections, correction_line
 from indexers.entities.evidence import note_facts, supported
 from indexers.entities.passages import Passage
 from indexers.entities.prompt import Found, Ontology, fenced
-from indexers.entities.wording import Wording, words
+from indexers.entities.quotes import Wording, words
 from indexers.graph.facts import Entity, Facts, Relation
 from indexers.graph.schema import normal_name
 from tests.support.openai_reader import entity, relation

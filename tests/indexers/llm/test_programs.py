@@ -10,7 +10,7 @@ import psutil
 import pytest
 from msgspec import Struct
 
-from indexers.entities.transcript import read_turns
+from indexers.capture.transcript import read_turns
 from indexers.llm.checks import check_provider
 from indexers.llm.provider import Failure, Image, ProviderError, Question, Route, open_provider
 from indexers.llm.schema import strict_schema

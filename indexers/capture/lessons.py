@@ -6,9 +6,9 @@ from typing import Literal
 
 from msgspec import Struct
 
+from indexers.capture.transcript import Turn
 from indexers.entities.prompt import fenced
-from indexers.entities.transcript import Turn
-from indexers.entities.wording import FILLER, Wording, words
+from indexers.entities.quotes import FILLER, Wording, words
 from indexers.llm.llm import Llm
 from indexers.llm.provider import Question
 from indexers.llm.schema import strict_schema

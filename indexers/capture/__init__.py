@@ -1,0 +1,1 @@
+"""Reading Claude Code's conversations, and distilling what is worth a note."""
