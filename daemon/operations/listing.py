@@ -40,7 +40,6 @@ class Listed(Struct):
 
 @operation("list")
 def list_notes(workspace: "Workspace", params: ListParams) -> Listed:
-
     test = params.predicate(workspace.hidden(params.for_claude))
     with workspace.index.lock:
         notes = [note for path, note in workspace.index.notes.items() if is_note_path(path)]

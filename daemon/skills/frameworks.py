@@ -16,11 +16,23 @@ from indexers.vault.text import decode, read_bytes
 
 _REQUIREMENT = re.compile(r"^\s*([A-Za-z][\w.-]*)", re.MULTILINE)
 _SIGNS = {  # files and endings that tell a tool by being there
-    **{"Dockerfile": "Docker", "compose.yaml": "Docker", "docker-compose.yml": "Docker"},
-    **{"Cargo.toml": "Rust", "go.mod": "Go", "tsconfig.json": "TypeScript", "mix.exs": "Elixir"},
-    **{"Chart.yaml": "Helm", "kustomization.yaml": "Kubernetes", "ansible.cfg": "Ansible"},
-    **{"manage.py": "Django", "project.godot": "Godot", "CMakeLists.txt": "CMake"},
-    **{"Package.swift": "Swift", ".xcodeproj": "Xcode", ".tf": "Terraform", "flake.nix": "Nix"},
+    "Dockerfile": "Docker",
+    "compose.yaml": "Docker",
+    "docker-compose.yml": "Docker",
+    "Cargo.toml": "Rust",
+    "go.mod": "Go",
+    "tsconfig.json": "TypeScript",
+    "mix.exs": "Elixir",
+    "Chart.yaml": "Helm",
+    "kustomization.yaml": "Kubernetes",
+    "ansible.cfg": "Ansible",
+    "manage.py": "Django",
+    "project.godot": "Godot",
+    "CMakeLists.txt": "CMake",
+    "Package.swift": "Swift",
+    ".xcodeproj": "Xcode",
+    ".tf": "Terraform",
+    "flake.nix": "Nix",
 }
 
 

@@ -20,10 +20,6 @@ class Mark(msgspec.Struct):
     files: dict[str, int] = {}
 
 
-def is_ours(folder: Path, vault: str) -> bool:
-    return _mark(folder, vault) is not None
-
-
 def install(folder: Path, vault: str, files: Files) -> None:
     """Make the folder hold these files. It overwrites nothing but what it wrote itself."""
     if not (mark := _mark(folder, vault)):
