@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -21,6 +22,7 @@ Slots = NDArray[np.intp]
 CANDIDATES = 40
 _LONGEST = 60  # chunks. Beyond that, a note is not held to be any longer.
 _MEANING = ("passage_meaning", "note_meaning", "opening_meaning")
+_SCANNER = ThreadPoolExecutor(1, "scanner")  # one is enough, since queries hold the index's lock
 
 
 @dataclass
@@ -73,14 +75,20 @@ class Ranking:
             owners[passages.ids], self._row_words[passages.ids]
         )
 
-    def add_meaning(self, vector: Vector) -> float:
-        """Returns the mean over all passages."""
-        self._row_meaning, whole = self._views.vectors[0].similarities(vector)
-        first_rows = self._layout.first_rows.values
-        self._signals["passage_meaning"] = np.maximum.reduceat(self._row_meaning, first_rows)
-        self._signals["note_meaning"] = whole
-        self._signals["opening_meaning"] = self._row_meaning[first_rows]
+    def add_meaning(self, vector: Vector, meanwhile: Callable[[], None] | None = None) -> float:
+        """Returns the mean over all passages. The scan runs on another core than `meanwhile`."""
+        scan = _SCANNER.submit(self._scan, vector)
+        if meanwhile:
+            meanwhile()
+        self._row_meaning, signals = scan.result()
+        self._signals |= signals
         return float(self._row_meaning.mean())
+
+    def _scan(self, vector: Vector) -> tuple[Vector, dict[str, Vector]]:
+        rows, whole = self._views.vectors[0].similarities(vector)
+        first_rows = self._layout.first_rows.values
+        best = np.maximum.reduceat(rows, first_rows)
+        return rows, dict(zip(_MEANING, (best, whole, rows[first_rows]), strict=True))
 
     def add_period(self, dated: Mask, changed: Mask) -> None:
         """A date of its own says more about a note than the time of its last change."""

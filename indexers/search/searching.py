@@ -2,6 +2,7 @@
 
 import datetime
 from dataclasses import dataclass, field
+from functools import partial
 
 from indexers.errors import NotewatchError
 from indexers.images.files import is_image_path
@@ -99,10 +100,11 @@ def find(
         allowed = views.passing(filters.key(hidden), test) if test else views.layout.alive.values
         ranking = Ranking(views, found.weights, allowed, k)
         ranking.require_phrases(query)
-        if mode != "semantic":
+        if vector is None:
             ranking.add_words(query)
-        if vector is not None:
-            found.vault_meaning = ranking.add_meaning(vector)
+        else:
+            words = None if mode == "semantic" else partial(ranking.add_words, query)
+            found.vault_meaning = ranking.add_meaning(vector, meanwhile=words)
             _add_period(ranking, views, text)
         ranked = _pictures_second(ranking.best())
         if related:

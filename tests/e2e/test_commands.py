@@ -97,3 +97,11 @@ def test_without_the_model_keywords_work_and_vectors_follow(vault, tmp_path):
     (tmp_path / "model").symlink_to(ModelFiles(ENGLISH).folder)
     vault.sync()
     assert vault.find("river animals", "semantic") == ["a.md"]
+
+
+def test_sync_does_not_wait_for_a_vault_that_is_away(vault):
+    file = vault.write("a.md", "Otters hold hands.")
+    vault.set("memory_index.enabled", False)
+    vault.cli("sync")
+    file.unlink()
+    assert not vault.cli("sync")["complete"]
