@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: run test lint bench docs pin
+.PHONY: run test lint bench chaos soak docs pin
 
 # The example is copied, and its state kept beside it, so that trying it leaves no trace.
 run: $(READY)
@@ -24,6 +24,13 @@ lint: $(READY)
 
 bench: $(READY)
 	$(BIN)/python -m tests.benchmarks $(ARGS)
+
+# The long runs. Their short forms are part of `test`.
+chaos: $(READY)
+	KILLS=200 $(BIN)/pytest -s -q --timeout=0 tests/faults/test_chaos.py
+
+soak: $(READY)
+	EDITS=10000 $(BIN)/pytest -s -q --timeout=0 tests/faults/test_soak.py
 
 docs: $(READY)
 	$(BIN)/python -m tests.reference

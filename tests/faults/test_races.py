@@ -62,6 +62,19 @@ def test_a_note_made_during_a_scan_stays(open_vault, monkeypatch):
     eventually(lambda: open_vault.find("beaver") == ["b.md"])
 
 
+def test_a_vault_that_goes_during_a_scan_keeps_its_index(open_vault, monkeypatch):
+    open_vault.sync()
+    real = Scanner.scan
+
+    def scan(self, paths):
+        open_vault.root.rename(open_vault.root.with_name("away"))
+        return real(self, paths)
+
+    monkeypatch.setattr(Scanner, "scan", scan)
+    assert not open_vault.call("sync")["complete"]
+    assert open_vault.find("otter") == ["a.md"]
+
+
 def test_its_own_writes_and_commits_come_to_rest(vault):
     git(vault.root, "init", "-q")
     vault.set("git.schedule", "1s")

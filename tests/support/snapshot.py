@@ -20,9 +20,12 @@ def snapshot(vault):
         }
 
 
-def fresh_snapshot(vault, empty):
+def fresh_snapshot(vault, empty, enrich=False):
     """Of a first index of a copy of `vault`, made in the vault `empty`."""
     ours = shutil.ignore_patterns("MEMORY.md", "Memory index", ".git")
     shutil.copytree(vault.root, empty.root, dirs_exist_ok=True, ignore=ours)
     with empty.opened():
+        if enrich:
+            empty.sync()
+            empty.call("enrich")
         return snapshot(empty)
