@@ -1,5 +1,6 @@
 """Faults to inflict on a running daemon, between a user's edits."""
 
+import shutil
 import subprocess
 import time
 from collections import Counter
@@ -118,13 +119,15 @@ class Chaos:
         root = self.vault.root
         kept = self.vault.call("list", folder="Bulk")["total"]  # edits leave these alone
         away = root.rename(root.with_name("away"))
-        if is_empty := self.random.random() < 0.5:
+        if self.random.random() < 0.5:
             root.mkdir()
         self.ask("sync", "commit")
         if self.vault.call("list", folder="Bulk")["total"] < kept - SHIFT:  # a checkout's
             self.bugs.append("the index went with the vault")
-        assert not list(root.iterdir()) if is_empty else not root.exists()
-        away.replace(root)
+        if written := [file.name for file in root.glob("*")]:
+            self.bugs.append(f"{written} written while the vault was away")
+        shutil.rmtree(root, ignore_errors=True)
+        away.rename(root)
 
     def stop_model(self):
         self.model_is_up = False
