@@ -37,6 +37,7 @@ class Reconciler:
         self.observers: list[Callable[[Collection[str]], None]] = []  # told what was compared
         self._index = index
         self._folders: set[str] = set()
+        self._identity: object = None
         self._pool: ReadingPool | None = None
 
     def compare(self, paths: Collection[str], afresh: bool = False) -> list[str]:
@@ -51,10 +52,10 @@ class Reconciler:
                 if self.halted or not self.exclusions or rules.sources != self.exclusions.sources:
                     paths = {""}
                 self.exclusions = rules
-            check_present(self.root, expect_files=bool(self._index.notes) and not afresh)
+            self._check_present(afresh)
             listing = Scanner(self.root, self.exclusions, self.follow_symlinks).scan(paths)
             # Again, since a vault that went during the scan would look like a deletion of all.
-            check_present(self.root, expect_files=bool(self._index.notes) and not afresh)
+            self._check_present(afresh)
         except (NotewatchError, OSError) as error:
             path = error.path if isinstance(error, UnreadableRulesError) else ""
             self.halted = (path, str(error))
@@ -106,6 +107,13 @@ class Reconciler:
     def _settle_attachments(self) -> None:
         private = {path: read.references for path, read in self.left_out.items() if read.references}
         self.attachments.settle(private, self.backlog, self.problems)
+
+    def _check_present(self, afresh: bool) -> None:
+        """The last note of a folder that has stayed in place was simply deleted."""
+        identity = os.stat(self.root)[1:3] if self.root.exists() else None  # inode and device
+        may_lose = 1 if identity == self._identity else 0
+        check_present(self.root, expect_files=len(self._index.notes) > may_lose and not afresh)
+        self._identity = identity
 
     def _among(self, known: Collection[str], paths: Collection[str]) -> set[str]:
         """Those of `known` that are at or below `paths`."""

@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from threading import Lock
 
+from indexers.files import replace_file
 from indexers.vault.note import Chunk, Note, digest
 
 _KEPT = 200  # conversations
@@ -38,4 +39,4 @@ class Conversations:
     def save(self) -> None:
         with self._lock, suppress(OSError):
             if self._given:
-                self._file.write_text(json.dumps({s: list(ids) for s, ids in self._given.items()}))
+                replace_file(self._file, json.dumps(self._given, default=list).encode())

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from daemon.settings.values import Seconds, vault_folder
+from daemon.settings.values import Seconds, check_server, vault_folder
 
 
 class Watch(Struct):
@@ -28,8 +28,7 @@ class Embedding(Struct):
     reranker: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
 
     def __post_init__(self) -> None:
-        if self.base_url and not self.base_url.startswith(("http://", "https://")):
-            raise ValueError("it looks like http://localhost:11434/v1")
+        check_server(self.base_url, self.api_key_env)
 
     def is_english(self) -> bool:
         return {name.lower().partition("-")[0] for name in self.languages} <= {"english", "en"}

@@ -6,8 +6,8 @@ from threading import Thread
 from typing import TYPE_CHECKING
 
 from daemon.allocator import release_memory
+from daemon.model_choice import Models
 from daemon.settings import Settings
-from daemon.stages.model_choice import Models
 from daemon.stages.stage import Health, Stage
 from indexers.errors import NotewatchError
 from indexers.index import Change

@@ -40,6 +40,9 @@ class Embedder(Protocol):
     def embed(self, texts: list[str], paths: Sequence[str] = ()) -> list[Vector]:
         """`paths` are the notes that the texts come from."""
 
+    def knows(self, word: str) -> bool:
+        """Whether it is a common word, as far as the model can tell."""
+
     def embed_query(self, text: str, seconds: float = 5) -> Vector:
         """Raises NotewatchError if it cannot answer, or not in that time."""
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -58,5 +59,5 @@ def _from_hub(name: str) -> Path:
         # Last, because its presence is what marks the download as complete.
         return Path(hf_hub_download(name, "tokenizer.json")).parent
     except Exception as error:
-        cause = str(error).partition("\n")[0][:200].rstrip(".")
+        cause = re.split(r"\.\s|\n", str(error))[0].rstrip(".")
         raise NotewatchError(f"The model {name} cannot be downloaded: {cause}.") from error

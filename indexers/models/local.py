@@ -52,6 +52,9 @@ class LocalEmbedder:
     def embed_query(self, text: str, seconds: float = 5) -> Vector:
         return self._embed(self._query_prefix, text[:MAX_QUERY_CHARS])
 
+    def knows(self, word: str) -> bool:
+        return len(self._tokens(word.lower())) == 3  # itself, between the two marks
+
     def _tokens(self, text: str) -> list[int]:
         return self._model.tokenizer.encode(text, padding=None, truncation=None).ids
 

@@ -52,6 +52,9 @@ class RemoteEmbedder:
             self._cache.put_many(_KIND, [(k, known[k], s) for k, s in pairs if k in missing])
         return [np.frombuffer(known[key], "<f2").astype(np.float32) for key in keys]
 
+    def knows(self, word: str) -> bool:
+        return False
+
     def embed_query(self, text: str, seconds: float = 5) -> Vector:
         if time.monotonic() < self._failure[0]:
             raise NotewatchError(self._failure[1])

@@ -1,6 +1,7 @@
 """Reducing a long prompt, perhaps with pasted logs or code, to what it is about."""
 
 import re
+from itertools import takewhile
 
 SHORT_CHARS = 900
 
@@ -18,13 +19,18 @@ def essence(prompt: str) -> str:
     prose: dict[str, None] = {}
     faults: dict[str, None] = {}
     in_fence = False
-    for line in prompt.splitlines():
+    lines = prompt.splitlines()
+    for line in lines:
         if line.lstrip().startswith("```"):
             in_fence = not in_fence
         elif not in_fence and _is_prose(line):
             prose[line] = None
         elif _FAULT.search(line):
             faults[" ".join(_NUMBERS.sub("", line[:300]).split())[:150]] = None
+    # A question is often typed straight after a paste, on its last line.
+    typed = list(takewhile(_PLAIN_WORD.fullmatch, reversed(lines[-1][-300:].split())))
+    if len(typed) >= 4 and lines[-1] not in prose:
+        prose[" ".join(reversed(typed))] = None
     fault_text = _ends("\n".join(faults), SHORT_CHARS // 3)
     own_words = _ends("\n".join(prose), SHORT_CHARS - len(fault_text))
     return f"{own_words}\n{fault_text}".strip() or _ends(prompt, SHORT_CHARS)

@@ -16,10 +16,16 @@ def mend_typos(views: SearchViews, text: str, query: Query) -> str:
     if len(query.words) > _MAX_WORDS or query.phrases:
         return text
 
+    # In a small vault most real words are in no note, and a short one is close to many.
+    is_supported = any(map(views.keywords.notes_with, query.words.values()))
+    shortest = 4 if is_supported else 6
+
     def mend(match: re.Match[str]) -> str:
         word = "".join(words(match[0]))
         spellings = query.words.get(word)
         if not spellings or not word.isascii() or views.keywords.notes_with(spellings):
+            return match[0]
+        if len(word) < shortest or any(v.model.knows(match[0]) for v in views.vectors[:1]):
             return match[0]
         term = _nearest(views, {word, *(stem for (stem,) in spellings)})
         return _as_written(views, term) or match[0] if term else match[0]

@@ -186,6 +186,14 @@ def test_a_vault_that_is_away_keeps_its_index(open_vault, tmp_path, leaves_folde
     assert open_vault.problems() == {}
 
 
+def test_deleting_the_only_note_is_not_taken_for_an_unmounted_drive(open_vault):
+    open_vault.set("memory_index.enabled", False)
+    file = open_vault.write("a.md", "alpha")
+    open_vault.sync()
+    file.unlink()
+    assert indexed(open_vault) == []
+
+
 def test_an_unmounted_subfolder_keeps_its_notes(open_vault):
     drive = open_vault.root / "drive"
     drive.mkdir()

@@ -67,6 +67,11 @@ def test_typos_are_mended_except_in_keyword_mode(filled):
     found = filled.call("search", query="kubernetse")
     assert (found["searched"], found["results"][0]["path"]) == ("kubernetes", "K8s.md")
     assert filled.find("kubernetse") == []
+    for correct in (
+        "what is a snakk",
+        "printers",
+    ):  # too short to tell; a real word near `pointers`
+        assert "searched" not in filled.call("search", query=correct)
 
 
 def test_meaning_finds_what_words_cannot(filled):
@@ -197,6 +202,7 @@ def test_the_question_and_the_fault_survive_a_pasted_log():
     log[900] = "2026-01-01 10:00:00 ERROR connection pool exhausted"
     kept = essence("\n".join([*log, "Why does checkout fail?", *log]))
     assert kept == "Why does checkout fail?\nERROR connection pool exhausted"
+    assert essence("\n".join(log[:99]) + " why is this slow?") == "why is this slow?"
     assert len(essence("x" * 100_000)) <= SHORT_CHARS
 
 
