@@ -70,6 +70,7 @@ def live_status(workspace: "Workspace", note: str) -> Status:
         )
         notes, chunks = sum(map(is_note_path, index.notes)), index.search.layout.live_rows
     by_path |= workspace.attachments.problems() | workspace.images.problems()
+    by_path |= workspace.descriptions.problems()
 
     def is_indexed(path: str, stamp: Stamp) -> bool:
         return path in index.notes and index.notes[path].stamp.same_content(stamp)

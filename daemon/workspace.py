@@ -15,12 +15,14 @@ from daemon.stages.attachments import AttachmentsStage
 from daemon.stages.autocommit import AutocommitStage
 from daemon.stages.caching import CachingStage
 from daemon.stages.capture import CaptureStage
+from daemon.stages.descriptions import DescriptionsStage
 from daemon.stages.embedding import EmbeddingStage
 from daemon.stages.extraction import ExtractionStage
 from daemon.stages.images import ImagesStage
 from daemon.stages.memory_index import MemoryIndexStage
 from daemon.stages.mirror import MirrorStage
 from daemon.stages.model_calls import ModelCallsStage
+from daemon.stages.ocr import OcrStage
 from daemon.stages.reranking import RerankingStage
 from daemon.stages.saving import SavingStage
 from daemon.stages.skills import SkillsStage
@@ -57,7 +59,9 @@ class Workspace:
         self.model_calls = ModelCallsStage(self)
         self.capture = CaptureStage(self)
         self.images = ImagesStage(self)
+        self.descriptions = DescriptionsStage(self)
         self.attachments = AttachmentsStage(self)
+        self.ocr = OcrStage(self)
         self.uploads = UploadsStage(self)
         self.skills = SkillsStage(self)
         # Each comes after those that it needs, and so is stopped before them.

@@ -121,7 +121,7 @@ class Enrichment:
                         break
                 self._write_descriptions(result)
                 if self._describe and not self._named and self._go_on():
-                    result.images = self._workspace.images.descriptions.describe_all()
+                    result.images = self._workspace.descriptions.describe_all()
             except (UnavailableError, BadAnswerError) as error:
                 result.stopped = str(error)
         result.notes = len(paths - ledger.owed.copy().keys())

@@ -29,7 +29,7 @@ class Ledger:
     def get(self, image_hash: str) -> Entry:
         with self._lock:
             if image_hash not in self._seen:
-                database = self._workspace.extraction.cache.database
+                database = self._workspace.caching.cache.database
                 self._seen[image_hash] = database.read(f"image {image_hash}", Entry, Entry())
             return self._seen[image_hash]
 
@@ -37,5 +37,5 @@ class Ledger:
         self.get(image_hash)
         with self._lock:
             if (entry := replace(self._seen[image_hash], **changes)) != self._seen[image_hash]:
-                self._workspace.extraction.cache.database.write(f"image {image_hash}", entry)
+                self._workspace.caching.cache.database.write(f"image {image_hash}", entry)
                 self._seen[image_hash] = entry

@@ -69,7 +69,7 @@ def add(workspace: "Workspace", params: AddParams) -> Added:
     filed, warnings = add_image(workspace, params.source, params.for_claude), []
     try:
         if workspace.extraction.llm:
-            workspace.images.descriptions.describe(filed.hash, params.model)
+            workspace.descriptions.describe(filed.hash, params.model)
     except NotewatchError as error:
         warnings.append(f"It has no new description. {error}")
     if not workspace.is_daemon and not workspace.uploads.run_now():

@@ -8,7 +8,6 @@ import msgspec
 from msgspec import msgpack
 
 from daemon.settings import Settings
-from daemon.stages.ocr import OcrStage
 from daemon.stages.stage import Health, Stage
 from indexers.attachments.hits import is_pdf_path
 from indexers.attachments.notes import attachment_note, page_chunks
@@ -36,7 +35,6 @@ class AttachmentsStage(Stage):
         self.keeper = workspace.reconciler.attachments
         self.outcomes = Outcomes(workspace.state, "attachments")
         self.unreadable: dict[str, str] = {}  # tried again at each `sync`, and at any change
-        self.ocr = OcrStage(workspace, self)
         self._reader = Reader()
         self._rebuilds = self._backlog = 0
         self._purged: set[str] = set()
@@ -51,14 +49,8 @@ class AttachmentsStage(Stage):
         self.keeper.reads_documents = settings.images.search_documents
         self.keeper.reads_images = settings.images.search_embedded
 
-    def start(self) -> None:
-        super().start()
-        self.ocr.start()
-        self._workspace.reporters.append(self.ocr.health)
-
     def stop(self) -> None:
         super().stop()
-        self.ocr.stop()
         self._reader.close()
 
     def catch_up(self) -> bool:
@@ -88,7 +80,7 @@ class AttachmentsStage(Stage):
             self._backlog = 0
             self.outcomes.save()
         if self._workspace.is_daemon:
-            self.ocr.request()
+            self._workspace.ocr.request()
 
     def outcome(self, path: str, stamp: Stamp) -> Outcome | None:
         """None if the file has yet to be read, or the index has lost its text."""
@@ -135,7 +127,7 @@ class AttachmentsStage(Stage):
             self._has_read = True
 
     def _purge(self) -> None:
-        private, caching = self.keeper.standing.private, self._workspace.extraction.caching
+        private, caching = self.keeper.standing.private, self._workspace.caching
         if private - self._purged and caching.in_use:
             caching.cache.purge(private & caching.cache.sources().keys())
         self._purged = private

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from daemon.editing.access import version
 from daemon.editing.writing import change_note
-from daemon.images.filing import Filer
 from daemon.images.note import described, ocr_text
 from daemon.settings import Settings
 from daemon.stages.stage import Health, Stage
@@ -31,9 +30,9 @@ class NotDescribedError(NotewatchError):
 class DescriptionsStage(Stage):
     name = "descriptions"
 
-    def __init__(self, workspace: "Workspace", filer: Filer) -> None:
+    def __init__(self, workspace: "Workspace") -> None:
         super().__init__()
-        self._workspace, self._filer = workspace, filer
+        self._workspace, self._filer = workspace, workspace.images.filer
         self._reader = Reader()
         self._describing = Lock()
         self._causes: dict[str, str] = {}
@@ -150,7 +149,7 @@ class DescriptionsStage(Stage):
             return "The note has been edited, so it is left as it is."
         if not (image := self._filer.image_of(note)):
             return "Its image is missing."
-        if any(map(self._workspace.extraction.caching.is_withheld, (note.path, image))):
+        if any(map(self._workspace.caching.is_withheld, (note.path, image))):
             return "It is excluded, or in llm.exclude, so no model sees it."
         return ""
 

@@ -28,7 +28,7 @@ class ExtractionStage(Stage):
     def __init__(self, workspace: "Workspace") -> None:
         super().__init__()
         self._workspace = workspace
-        self.caching = workspace.caching
+        self._caching = workspace.caching
         self.llm: Llm | None = None  # replaced when its settings change
         self.ledger: Ledger | None = None
         self.unset = ""  # the setting that a chosen provider still lacks
@@ -39,11 +39,11 @@ class ExtractionStage(Stage):
         self._correction_notes: set[str] = set()
         self._unclear = ("", "")  # a corrections note, and what is wrong in it
         workspace.index.listeners.append(self._changed)
-        self.caching.before_sweep.append(self.run_now)
+        self._caching.before_sweep.append(self.run_now)
 
     @property
     def cache(self) -> "Cache":
-        return self.caching.cache
+        return self._caching.cache
 
     def configure(self, settings: Settings) -> None:
         self._choose_llm(settings)
@@ -67,7 +67,7 @@ class ExtractionStage(Stage):
     def catch_up(self) -> bool:
         """For `sync`: all that needs no call. Whatever fails shows in `status`."""
         is_loaded = self.run_now()
-        self.caching.catch_up()
+        self._caching.catch_up()
         return is_loaded
 
     def reload(self) -> None:
@@ -84,7 +84,7 @@ class ExtractionStage(Stage):
         from indexers.entities.corrections import holds_corrections
         from indexers.entities.passages import opts_out
 
-        if not is_note_path(note.path) or self.caching.is_withheld(note.path):
+        if not is_note_path(note.path) or self._caching.is_withheld(note.path):
             return False
         return not (holds_corrections(note) or opts_out(note, self._workspace.root))
 

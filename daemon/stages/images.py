@@ -14,7 +14,6 @@ from daemon.images.adding import add_image
 from daemon.images.filing import Filer
 from daemon.images.sweeping import Sweeper
 from daemon.settings import Settings
-from daemon.stages.descriptions import DescriptionsStage
 from daemon.stages.stage import Health, Stage
 from indexers.errors import NotewatchError
 from indexers.images.files import is_image_path
@@ -37,7 +36,6 @@ class ImagesStage(Stage):
         self._workspace = workspace
         self.filer = Filer(workspace)
         self.downloader = Reader()
-        self.descriptions = DescriptionsStage(workspace, self.filer)
         self._sweeper = Sweeper(workspace, self.filer, lambda: self.request(0.02, 0.2))
         self._read_by_claude: deque[str] = deque(maxlen=_MAX_QUEUED)
         workspace.reconciler.observers.append(self._compared)
@@ -47,7 +45,6 @@ class ImagesStage(Stage):
         return self.filer.lock.locked()
 
     def configure(self, settings: Settings) -> None:
-        self.descriptions.configure(settings)
         if self._workspace.is_daemon:
             self.request()
 
@@ -70,14 +67,8 @@ class ImagesStage(Stage):
             self.request()
         return ""
 
-    def start(self) -> None:
-        super().start()
-        self.descriptions.start()
-        self._workspace.reporters.append(self.descriptions.health)
-
     def stop(self) -> None:
         super().stop()
-        self.descriptions.stop()
         self._sweeper.watch.follow(None)
         self.filer.reader.close()
         self.downloader.close()
@@ -92,7 +83,7 @@ class ImagesStage(Stage):
             self.request(max(0, due - time.monotonic()))
 
     def problems(self) -> dict[str, str]:
-        return self._sweeper.problems | self.descriptions.problems()
+        return self._sweeper.problems
 
     def health(self) -> Health:
         return self.report(self._sweeper.state, self._sweeper.backlog)

@@ -13,7 +13,6 @@ from indexers.images.reader import OCR_NAME, Reader
 from indexers.vault.note import Stamp
 
 if TYPE_CHECKING:
-    from daemon.stages.attachments import AttachmentsStage
     from daemon.workspace import Workspace
 
 _KIND = "ocr"
@@ -25,9 +24,9 @@ _WAIT_SECONDS = 1
 class OcrStage(Stage):
     name = "ocr"
 
-    def __init__(self, workspace: "Workspace", attachments: "AttachmentsStage") -> None:
+    def __init__(self, workspace: "Workspace") -> None:
         super().__init__()
-        self._workspace, self._attachments = workspace, attachments
+        self._workspace, self._attachments = workspace, workspace.attachments
         self._reader = Reader(ocr_threads=1, niceness=5)
         self._backlog = 0
 
@@ -106,7 +105,7 @@ class OcrStage(Stage):
         from indexers.cache.cache import cache_key
 
         keeper, llm = self._attachments.keeper, self._workspace.settings.llm
-        cache, key = self._workspace.extraction.cache, cache_key(OCR_NAME, content)
+        cache, key = self._workspace.caching.cache, cache_key(OCR_NAME, content)
         if path in keeper.standing.confined_to(llm.exclude):  # the cache may be on a server
             return read()
         if (known := cache.get(_KIND, key, [path])) is not None:

@@ -108,7 +108,7 @@ def test_any_kind_follows_a_file_that_is_no_note(open_vault):
     open_vault.write("Keep.md", "")
     file = open_vault.write("a.bin", b"bytes")
     open_vault.sync()
-    cache = open_vault.workspace.extraction.cache
+    cache = open_vault.workspace.caching.cache
     cache.put("embedding", b"key", MARKER.encode() * 2000, ["a.bin"])
     file.rename(open_vault.root / "b.bin")
     open_vault.sync()
@@ -121,7 +121,7 @@ def test_any_kind_follows_a_file_that_is_no_note(open_vault):
 def test_answers_about_edited_text_expire_and_current_ones_do_not(api, enriched, open_vault):
     open_vault.write("Work/A.md", "Nobody uses anything now.")
     open_vault.call("enrich")
-    cache = open_vault.workspace.extraction.cache
+    cache = open_vault.workspace.caching.cache
     cache.expire()
     assert cached(open_vault)
     with cache.database.transaction() as sql:
@@ -161,7 +161,7 @@ def test_the_local_cache_serves_in_an_outage_and_redis_catches_up(api, redis, en
 def test_clearing_touches_one_kind_and_only_our_keys(api, redis, enriched, open_vault):
     others = {b"other", b"notewatch:work:entities:00", b"notewatch:defaults:entities:00"}
     redis.client.mset(dict.fromkeys(others, b"theirs"))
-    open_vault.workspace.extraction.cache.put("embedding", b"key", b"vector", ["B.md"])
+    open_vault.workspace.caching.cache.put("embedding", b"key", b"vector", ["B.md"])
     assert [kinds(open_vault)["entities"][n] for n in ("entries", "shared_entries")] == [2, 2]
     with pytest.raises(NotewatchError, match="no kind"):
         open_vault.call("cache clear", kind="*")

@@ -27,7 +27,7 @@ def hit(vault, query, **params):
 
 def read_by_ocr(vault):
     vault.sync()
-    assert vault.workspace.attachments.ocr.run_now()
+    assert vault.workspace.ocr.run_now()
 
 
 def test_a_pdf_is_found_by_page_and_follows_edits_moves_and_deletion(open_vault):

@@ -66,7 +66,7 @@ def test_a_dropped_picture_becomes_a_note_like_any_other(open_vault):
             "model": "rapidocr",
         }
     ]
-    assert vault.workspace.attachments.ocr.run_now()
+    assert vault.workspace.ocr.run_now()
     assert (
         vault.find("the chart where revenue fell", tag="image") == vault.find("revenue") == [NOTE]
     )
