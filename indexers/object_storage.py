@@ -15,6 +15,7 @@ from minio import Minio
 from minio.error import MinioException, S3Error
 
 from indexers.errors import NotewatchError
+from indexers.key_files import read_key_file
 
 SECRET_VARIABLE = "NOTEWATCH_S3_SECRET_KEY"
 
@@ -99,10 +100,7 @@ def _secret(name: str) -> str:
         if secret := os.environ.get(SECRET_VARIABLE, "").strip():
             return secret
         raise StorageError(f"Object storage needs storage.secret_key_file or {SECRET_VARIABLE}.")
-    file = Path(name).expanduser()
     try:
-        if file.stat().st_mode & 0o077:
-            raise StorageError(f"Others can read {file}. Run `chmod 600`.")
-        return file.read_text("utf-8-sig", errors="replace").strip()
-    except OSError as error:
-        raise StorageError(f"{file}: {error.strerror}.") from None
+        return read_key_file(Path(name).expanduser()).strip()
+    except NotewatchError as error:
+        raise StorageError(str(error)) from None

@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 from msgspec import Meta, Struct
 
+from daemon.settings.values import is_web_address
 from indexers.errors import NotewatchError
 
 if TYPE_CHECKING:
@@ -23,9 +24,7 @@ class Storage(Struct):
 
     def __post_init__(self) -> None:
         url = urlsplit(self.endpoint)
-        if self.endpoint and not (
-            url.scheme in ("http", "https") and url.hostname and url.port != 0
-        ):
+        if self.endpoint and not is_web_address(self.endpoint):
             raise ValueError("endpoint looks like https://s3.example.com or http://localhost:9000")
         if url.username or url.path.strip("/") or url.query:
             raise ValueError("endpoint holds only a host and port; set bucket and the keys apart")

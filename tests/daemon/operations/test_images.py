@@ -1,12 +1,12 @@
 import io
-import threading
 from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from http.server import SimpleHTTPRequestHandler
 
 import pytest
 from PIL import ExifTags, Image
 
 from indexers.errors import NotewatchError
+from tests.support.loopback import LoopbackServer
 from tests.support.minio import Minio, fetch
 from tests.support.openai_mock import OpenAiMock, blank
 from tests.support.pictures import drawn, picture, saved
@@ -52,11 +52,9 @@ def test_the_command_adds_a_file_or_a_url_with_no_daemon(vault, outside, tmp_pat
     added = vault.cli("image", "add", "north.png", cwd=tmp_path)
     assert (added["path"], added["image"]) == ("Images/north.md", "Images/north.png")
     handler = partial(SimpleHTTPRequestHandler, directory=tmp_path)
-    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        url = f"http://127.0.0.1:{server.server_port}/south.png"
+    with LoopbackServer(handler) as server:
+        url = f"{server.url}/south.png"
         assert vault.cli("image", "add", url + "?token=abc")["source"] == url
-        server.shutdown()
     assert "Images/south.md" in vault.run("image", "list").stdout
     assert "has a note already" in vault.run("image", "add", tmp_path / "north.png").stdout
 

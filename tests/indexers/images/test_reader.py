@@ -1,6 +1,5 @@
 import io
 import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import psutil
 import pytest
@@ -9,6 +8,7 @@ from PIL import ExifTags, Image
 from indexers.images import reader as module
 from indexers.images.files import UnfitError
 from indexers.images.reader import Reader
+from tests.support.loopback import LoopbackServer, QuietHandler
 from tests.support.pictures import HEIC, drawn, picture, saved
 from tests.support.vault import eventually
 
@@ -91,7 +91,7 @@ def test_the_worker_is_replaced_if_killed_and_exits_when_idle(monkeypatch):
     eventually(lambda: not set(psutil.Process().children()) - before)
 
 
-class Site(BaseHTTPRequestHandler):
+class Site(QuietHandler):
     def do_GET(self):
         status, headers = {
             "/moved": (302, {"Location": "/a%20b.png"}),
@@ -113,15 +113,11 @@ class Site(BaseHTTPRequestHandler):
         except ConnectionError:
             pass
 
-    def log_message(self, *_):
-        pass
-
 
 def test_a_download_has_limits(monkeypatch):
     reader = Reader()
-    with ThreadingHTTPServer(("127.0.0.1", 0), Site) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        site = f"http://127.0.0.1:{server.server_port}"
+    with LoopbackServer(Site) as server:
+        site = server.url
         assert reader.download(f"{site}/moved") == reader.download(f"{site}/é b.png") == b"bytes"
         causes = {"huge": "50 MB", "endless": "50 MB", "cut": "cut off", "gone": "404"}
         for path, cause in (causes | {"to-file": "302"}).items():
@@ -130,5 +126,4 @@ def test_a_download_has_limits(monkeypatch):
         monkeypatch.setattr(module, "DOWNLOAD_SECONDS", 1)
         with pytest.raises(UnfitError, match="took more than"):
             reader.download(f"{site}/slow")
-        server.shutdown()
     reader.close()
