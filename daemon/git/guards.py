@@ -76,8 +76,9 @@ def check_losses(repository: Repository, chosen: list[Change], moved: dict[str, 
     if lost > total / 2:
         raise NotewatchError(
             f"The commit is held: {lost:,} of {total:,} notes are deleted or empty. If you meant "
-            "that, run `notewatch commit --confirm`. If not, `git restore .` in the vault puts "
-            "every file back as it was last committed."
+            "that, run `notewatch commit --confirm`. If not, "
+            "`git ls-files -dz | git checkout-index -z --stdin` in the vault brings back the "
+            "deleted files and changes no other, and `notewatch restore NOTE` an emptied one."
         )
 
 

@@ -32,11 +32,12 @@ def write_message(
     lines = [f"{verb.capitalize()} {paths}" for verb, _, paths in named]
     if others := len(entries) - len(named):
         lines.append(f"And {count(others, 'other file')}")
-    subject = _subject(named, len(entries))
+    verbs = {"move" if change.path in moved else change.kind for change in entries}
+    subject = _subject(named, len(entries), is_mixed=len(verbs) > 1)
     return "\n".join(_CONTROL.sub("?", line) for line in (subject, "", *lines * bool(named)))
 
 
-def _subject(named: list[tuple[str, str, str]], total: int) -> str:
+def _subject(named: list[tuple[str, str, str]], total: int, is_mixed: bool) -> str:
     names: dict[str, list[str]] = {}
     for verb, name, _ in named:
         names.setdefault(verb, []).append(name)
@@ -44,6 +45,6 @@ def _subject(named: list[tuple[str, str, str]], total: int) -> str:
     if not named:
         subject = f"update {count(total, 'file')}"
     elif len(subject) > _SUBJECT_CHARS and total > 1:
-        verb = next(iter(names)) if len(names) == 1 else "update"
-        subject = f"{verb} {named[0][1][:45]} and {count(total - 1, 'other file')}"
+        verb, name, _ = named[0]
+        subject = f"{verb} {name[:40]} and {'change ' * is_mixed}{count(total - 1, 'other file')}"
     return subject[0].upper() + subject[1:]

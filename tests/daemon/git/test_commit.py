@@ -1,5 +1,7 @@
 import os
+import re
 import shutil
+import subprocess
 
 import pytest
 from hypothesis import given, settings
@@ -104,6 +106,29 @@ def test_the_commit_is_held_when_most_notes_vanish(repo):
     assert "notewatch commit --confirm" in repo.problems()[""]
     assert repo.call("commit", confirm=True)["committed"]
     assert not repo.problems()
+
+
+def test_the_advice_for_a_held_commit_keeps_uncommitted_edits(repo):
+    names = [f"Old/{number}.md" for number in range(5)] + ["*.md"]
+    for name in names:
+        repo.write(name, name)
+    repo.call("commit")
+    for name in names:
+        (repo.root / name).unlink()
+    repo.write("Tides.md", "Days of work.")
+
+    (advice,) = re.findall("`(git .*?)`", repo.call("commit")["reason"])
+    subprocess.run(advice, shell=True, cwd=repo.root, check=True)
+    assert [repo.read(name) for name in names] == names
+    assert repo.call("commit")["reason"] == "Update Tides"
+    assert repo.read("Tides.md") == "Days of work."
+
+
+def test_a_long_subject_says_what_happened_to_the_note_that_it_names(repo):
+    (repo.root / "Ferry.md").unlink()
+    for number in range(9):
+        repo.write(f"Harbour number {number}.md", f"Berth {number}")
+    assert repo.call("commit")["reason"] == "Delete Ferry and change 9 other files"
 
 
 def test_a_note_that_icloud_evicted_is_not_a_deletion(repo):
