@@ -1,6 +1,5 @@
 """`claude`."""
 
-import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -106,8 +105,8 @@ def _disable(args: Namespace) -> Result:
     from daemon.claude.switch import disable
 
     folder, place = _folder(args.project), find_place(args.vault)
-    is_named = args.vault or os.environ.get("NOTEWATCH_VAULT")
-    for each in [place] if is_named else map(Place, known_vaults()):
+    # NOTEWATCH_VAULT, exported long ago, must not narrow a privacy switch.
+    for each in [place] if args.vault else map(Place, known_vaults()):
         disable(each, folder)
     return _switches(folder)
 

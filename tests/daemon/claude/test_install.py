@@ -163,7 +163,9 @@ def test_the_switch_covers_the_repository_and_every_vault(make_vault, tmp_path):
     project = tmp_path / 'a, "b"'
     (project / ".git").mkdir(parents=True)
     (project / "src").mkdir()
-    subprocess.run([BIN / "notewatch", "claude", "disable"], cwd=project / "src", check=True)
+    command = [BIN / "notewatch", "claude", "disable"]
+    exported = os.environ | {"NOTEWATCH_VAULT": str(work.root)}  # only --vault narrows it
+    subprocess.run(command, cwd=project / "src", env=exported, check=True)
     assert is_off(work.place, project) and is_off(diary.place, project)
     assert not is_off(work.place, tmp_path)
     assert (
