@@ -14,7 +14,7 @@ from indexers.memory_index.render import Rendering, render
 from indexers.vault.body import read_body
 from indexers.vault.note import is_note_path
 from indexers.vault.parse import INDEX_PAGE_MARK
-from indexers.vault.scan import MEMORY_FILE
+from indexers.vault.scan import MEMORY_FILE, check_present
 from indexers.vault.text import decode, read_bytes
 
 _NEW_PAGE = f"{INDEX_PAGE_MARK}\n".encode()
@@ -42,6 +42,8 @@ class MemoryWriter:
         rendering = self._render(data)
         if rendering == self._written and block.split(data) and not repair:
             return
+        # An unmounted drive sends no event, and a file of ours would pass for the whole vault.
+        check_present(self._root, expect_files=True)
         for page in rendering.pages:
             (self._root / page.path).parent.mkdir(parents=True, exist_ok=True)
             _put(self._root / page.path, _NEW_PAGE, partial(block.with_block, lines=page.lines))

@@ -75,6 +75,14 @@ def test_a_vault_that_goes_during_a_scan_keeps_its_index(open_vault, monkeypatch
     assert open_vault.find("otter") == ["a.md"]
 
 
+def test_nothing_is_written_to_a_mount_point_that_no_scan_has_seen_yet(open_vault):
+    open_vault.sync()
+    open_vault.root.rename(open_vault.root.with_name("away"))
+    open_vault.root.mkdir()
+    open_vault.workspace.memory_index.catch_up()
+    assert list(open_vault.root.iterdir()) == []
+
+
 def test_its_own_writes_and_commits_come_to_rest(vault):
     git(vault.root, "init", "-q")
     vault.set("git.schedule", "1s")
