@@ -152,6 +152,7 @@ class Pipeline:
         return False
 
     def _settle(self) -> None:
+        self._reconciler.close()  # its workers
         dead, live = self._index.waste()
         if dead > max(_DEAD_ROWS, live) or (dead and any(r.tidy for r in self._waiting)):
             self._index.rebuild_search()

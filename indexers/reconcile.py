@@ -17,7 +17,6 @@ from indexers.vault.reading import Job, Reading, ReadingPool, read_note
 from indexers.vault.scan import Listing, Scanner, check_present
 
 _POOL_FROM = 300  # fewer files are read before the workers would have started
-_POOL_BATCH = 400
 _BATCH = 32
 
 
@@ -81,15 +80,15 @@ class Reconciler:
     def read_some(self) -> None:
         if len(self.backlog) >= _POOL_FROM and not self._pool:
             self._pool = ReadingPool(self.root)
-        jobs = list(islice(self.backlog.values(), _POOL_BATCH if self._pool else _BATCH))
-        read = self._pool.read if self._pool else lambda js: [read_note(self.root, j) for j in js]
         try:
-            self._apply(read(jobs), urgent=False)
+            if self._pool:
+                readings = self._pool.read_some(self.backlog)
+            else:
+                readings = [read_note(self.root, j) for j in islice(self.backlog.values(), _BATCH)]
+            self._apply(readings, urgent=False)
         except NotewatchError:  # a worker was killed
             self.close()
             raise
-        if not self.backlog:
-            self.close()
 
     def close(self) -> None:
         if self._pool:

@@ -1,9 +1,11 @@
 """Reading notes from disk: a few in this process, a whole vault on several cores."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain, islice
 from pathlib import Path
+from queue import SimpleQueue
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -15,7 +17,8 @@ from indexers.vault.parse import NotANote, parse_note
 from indexers.vault.text import read_bytes
 from indexers.worker import CORES, Worker, serve
 
-_SHARE = 8  # files handed to a worker at a time
+_BATCH = 400
+_SHARE = 25  # files handed to a worker at a time
 
 
 class Job(Struct, array_like=True):
@@ -69,22 +72,37 @@ def _trustworthy(stamp: Stamp) -> Stamp:
 
 
 class ReadingPool:
+    """Reads one batch ahead, so that its workers go on while the last batch is indexed."""
+
     def __init__(self, root: Path) -> None:
         self._workers = [Worker(__spec__.name, str(root)) for _ in range(CORES)]
+        self._idle = SimpleQueue[Worker]()
+        for worker in self._workers:
+            self._idle.put(worker)
         self._threads = ThreadPoolExecutor(CORES, "reader")
+        self._ahead: tuple[list[Job], Iterator[list[Reading]]] = ([], iter(()))
 
-    def read(self, jobs: Sequence[Job]) -> list[Reading]:
-        shares = iter([jobs[i : i + _SHARE] for i in range(0, len(jobs), _SHARE)])
-
-        def work(worker: Worker) -> list[Reading]:
-            return [reading for share in shares for reading in worker.call(share, list[Reading])]
-
-        return [reading for part in self._threads.map(work, self._workers) for reading in part]
+    def read_some(self, backlog: Mapping[str, Job]) -> list[Reading]:
+        """What is no longer wanted as it was asked for, because of a fresh edit, is left out."""
+        jobs, parts = self._ahead
+        taken = {job.path for job in jobs}
+        more = list(islice((job for job in backlog.values() if job.path not in taken), _BATCH))
+        shares = [more[i : i + _SHARE] for i in range(0, len(more), _SHARE)]
+        self._ahead = (more, self._threads.map(self._read, shares))
+        pairs = zip(jobs, chain.from_iterable(parts), strict=True)
+        return [reading for job, reading in pairs if backlog.get(job.path) == job]
 
     def close(self) -> None:
-        self._threads.shutdown()
+        self._threads.shutdown(cancel_futures=True)
         for worker in self._workers:
             worker.close()
+
+    def _read(self, share: list[Job]) -> list[Reading]:
+        worker = self._idle.get()
+        try:
+            return worker.call(share, list[Reading])
+        finally:
+            self._idle.put(worker)
 
 
 if __name__ == "__main__":
