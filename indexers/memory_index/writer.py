@@ -36,6 +36,8 @@ class MemoryWriter:
         path = self._root / MEMORY_FILE
         if path.is_symlink():
             raise NotewatchError("It is a symbolic link, so it is left alone.")
+        if path.exists() and MEMORY_FILE not in os.listdir(self._root):  # macOS ignores case
+            raise NotewatchError("A note has its name, in another case. Rename that note.")
         data = read_bytes(path) if path.exists() else b""
         if not self._index.notes and not block.split(data):
             return  # nothing to list, and the folder may be a bare mount point

@@ -12,12 +12,12 @@ CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff"
 _ENGLISH = frozenset(
     """a about after again all also am an and any are aren as at be because been before being
     between both but by can could couldn d did didn do does doesn doing don during each for from
-    had has hasn have haven having he her here hers him his how i if in into is isn it its itself
-    just know ll m me might more most much must my myself no nor not now of on once only or other our
-    ours out own please re s same she should shouldn so some such t tell than that the their theirs
-    them then there these they this those through to too until us ve very was wasn we were weren
-    what when where which while who whom whose why will with won would wouldn you your
-    yours""".split()  # noqa: SIM905
+    had has hasn have haven having he her here hers him his how i if in into is isn it its
+    itself just know ll m me might more most much must my myself no nor not now of on once only
+    or other our ours out own please re s same she should shouldn so some such t tell than that
+    the their theirs them then there these they this those through to too until us ve very was
+    wasn we were weren what when where which while who whom whose why will with won would wouldn
+    you your yours""".split()  # noqa: SIM905
 )
 _PORTUGUESE = frozenset(
     """agora aí ainda algum alguma algumas alguns ali aqui assim ate bem cada coisa consegue consigo
