@@ -46,8 +46,10 @@ def chaos(tmp_path, monkeypatch):
         vault.set("git.quiet_seconds", 0.1)
         try:
             neo4j.start().connect(vault)
+            vault.set("llm.background", False)  # this stop is no kill, so no call may be in flight
             vault.start().sync()
             vault.stop()
+            vault.set("llm.background", True)
             yield chaos
         finally:
             if vault.process:
