@@ -35,10 +35,13 @@ def relevance(found: Found, hit: Hit) -> float:
     """From 0 to 1. Above a half, a note is worth its place in the context."""
     is_english = found.weights is HYBRID_ENGLISH
     weights = _KEYWORD if found.mode == "keyword" else _ENGLISH if is_english else _MULTILINGUAL
+    closest = max(other.signals.get("note_meaning", 0) for other in found.ranked)
     evidence = hit.signals | {
         "bias": 1,
-        "closest_note": max(other.signals.get("note_meaning", 0) for other in found.ranked),
-        "vault_meaning": found.vault_meaning,
+        # That other notes are close tells that the subject is the vault's. It cannot make up for
+        # this one being far.
+        "closest_note": min(closest, hit.signals.get("note_meaning", 0) + 0.12),
+        "vault_meaning": min(found.vault_meaning, hit.signals.get("passage_meaning", 0)),
         "known_words": found.known_words,
         # Among more passages, one is likelier to be close by chance.
         "vault_size": math.log(min(max(found.passages, 30), 50_000)),
