@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from indexers.errors import NotewatchError
-from indexers.files import replace_file
+from indexers.files import TEMPORARY_SUFFIX, remove_litter, replace_file
 
 FORMAT = 1
 
@@ -20,5 +20,7 @@ def check_state(state: Path, called: str = "") -> None:
 
 def claim_state(state: Path) -> None:
     check_state(state)
+    for litter in state.glob(f".*{TEMPORARY_SUFFIX}"):
+        remove_litter(litter)
     if not (state / "format").exists():
         replace_file(state / "format", b"%d\n" % FORMAT)

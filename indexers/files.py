@@ -13,6 +13,7 @@ from uuid import uuid4
 from indexers.errors import NotewatchError
 
 TEMPORARY_SUFFIX = ".notewatch-tmp"
+_STARTED = time.time() - 0.02  # files are stamped by a coarser clock
 _ATTEMPTS = 20
 _STRAGGLER_SECONDS = 0.005
 _UPDATING = RLock()  # two of our own threads could otherwise both pass the last comparison
@@ -32,6 +33,13 @@ def _staged(path: Path, data: bytes, mode: int | None) -> Iterator[Path]:
         yield staged
     finally:
         staged.unlink(missing_ok=True)
+
+
+def remove_litter(path: Path) -> None:
+    """Delete a staged file that a killed writer left. One of this process's is still in use."""
+    with suppress(OSError):
+        if path.stat().st_ctime < _STARTED:
+            path.unlink()
 
 
 def replace_file(path: Path, data: bytes, mode: int = 0o600) -> None:

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from indexers.attachments.keeper import Keeper
 from indexers.errors import NotewatchError
+from indexers.files import remove_litter
 from indexers.index import Change, Index
 from indexers.vault.exclusions import Exclusions, UnreadableRulesError, holds_rules
 from indexers.vault.note import Note, Stamp, is_note_path, within
@@ -64,6 +65,8 @@ class Reconciler:
         if "" in paths:
             self._folders.clear()
         self._folders |= listing.folders
+        for path in listing.litter:
+            remove_litter(self.root / path)
         detached = self._drop_missing(paths, listing, afresh)
         queued = self._queue_changed(paths, listing, afresh)
         self.attachments.scanned(paths, listing.attachments, detached, afresh)

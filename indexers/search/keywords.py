@@ -15,6 +15,7 @@ from indexers.search.query import Query, Spellings
 from indexers.search.terms import terms
 
 _WRITER_BYTES = 15_000_000  # the least that tantivy takes
+_FEW_SLOTS = 100
 _TARGET_WEIGHT = 0.15
 
 
@@ -174,7 +175,11 @@ def _any(clauses: list[tantivy.Query], slots: Sequence[int] | None) -> tantivy.Q
     query = tantivy.Query.boolean_query([(Occur.Should, clause) for clause in clauses])
     if slots is None:
         return query
-    among = tantivy.Query.term_set_query(_SCHEMA, "slot", slots)
+    if len(slots) > _FEW_SLOTS:
+        among = tantivy.Query.term_set_query(_SCHEMA, "slot", slots)
+    else:  # a set costs more to build than these to search
+        each = (tantivy.Query.term_query(_SCHEMA, "slot", slot, "basic") for slot in slots)
+        among = tantivy.Query.boolean_query([(Occur.Should, one) for one in each])
     return query.and_must_match(tantivy.Query.const_score_query(among, 0))
 
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
 from indexers.errors import NotewatchError
+from indexers.files import TEMPORARY_SUFFIX
 from indexers.vault.exclusions import Exclusions
 from indexers.vault.note import Stamp, is_note_path
 
@@ -24,6 +25,7 @@ class Listing:
     notes: dict[str, Stamp] = field(default_factory=dict)
     attachments: dict[str, Stamp] = field(default_factory=dict)
     folders: set[str] = field(default_factory=set)
+    litter: list[str] = field(default_factory=list)  # our own temporary files
     problems: dict[str, str] = field(default_factory=dict)
     # Files and folders that could not be seen. What is known of them is kept.
     unseen: set[str] = field(default_factory=set)
@@ -112,6 +114,8 @@ class Scanner:
         """Record one entry. Returns whether it is a folder to go into."""
         path, listing = prefix + name, self._listing
         if name[0] == ".":
+            if name.endswith(TEMPORARY_SUFFIX):
+                listing.litter.append(path)
             if (real := _ICLOUD_PLACEHOLDER.fullmatch(name)) and not self._exclusions.reason(
                 prefix + real[1]
             ):

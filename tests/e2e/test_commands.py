@@ -105,3 +105,10 @@ def test_sync_does_not_wait_for_a_vault_that_is_away(vault):
     vault.cli("sync")
     file.unlink()
     assert not vault.cli("sync")["complete"]
+
+
+def test_what_a_killed_writer_left_is_cleared_away(vault):
+    vault.write("a.md", "Otters hold hands.")
+    left = vault.write("Memory index/.37136d0c86f9.notewatch-tmp", "half")
+    vault.cli("sync")
+    assert not left.exists()
