@@ -75,10 +75,11 @@ def test_after_any_faults_nothing_is_lost_or_paid_twice_and_all_equals_a_fresh_b
     vault.call("enrich", retry_failed=True)
     vault.call("commit", confirm=True)
     await_mirror(vault)
-    excused, wasted = chaos.paid_twice()
+    repeats = chaos.paid_twice()
+    calls = {reason: len({first for first, *_ in found}) for reason, found in repeats.items()}
     print(
         f"{editor.edits} edits, {editor.checkouts} checkouts, {len(chaos.paid)} paid calls, "
-        f"{len({first for first, *_ in excused})} of them in flight at a kill and asked again, "
+        f"asked again: {calls}, "
         f"{git(vault.root, 'rev-list', '--count', 'HEAD')} commits, {dict(chaos.counts)}"
     )
     mirrored, embedded = eventually(lambda: _mirrored(vault), 120), whole_graph(vault, "embedded")
@@ -96,7 +97,7 @@ def test_after_any_faults_nothing_is_lost_or_paid_twice_and_all_equals_a_fresh_b
     found = {
         "files": editor.on_disk(),
         "uncommitted": git(vault.root, "status", "--porcelain"),
-        "paid twice": wasted,
+        "paid twice": repeats["no reason"],
         "problems": problems,
         "bugs": chaos.bugs + [line for line in log.splitlines() if " ERROR " in line],
         "mirror": mirrored,

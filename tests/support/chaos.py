@@ -37,17 +37,24 @@ class Chaos:
         return read(request)
 
     def paid_twice(self):
-        """Passages asked about again: after a call in flight at a kill, and with no excuse."""
+        """The passages that were asked about again, by the reason.
+
+        A deleted note's answers are erased, and kept only in memory in case it returns.
+        """
         last_call = {life: number for number, (life, _) in enumerate(self.paid)}
-        in_flight, earlier, excused, wasted = set(last_call.values()), {}, [], []
-        for number, (_, passages) in enumerate(self.paid):
+        in_flight, earlier = set(last_call.values()), {}
+        found = {"in flight": [], "deleted and restored": [], "no reason": []}
+        for number, (life, passages) in enumerate(self.paid):
             for passage in passages:
-                if passage in earlier:
-                    first = earlier[passage]
-                    was_killed = first in in_flight and self.paid[first][0] < self.counts["kills"]
-                    (excused if was_killed else wasted).append((first, number, passage))
+                if (first := earlier.get(passage)) is not None:
+                    reason = "no reason"
+                    if self.paid[first][0] < life and self.editor.comes_and_goes(passage[1]):
+                        reason = "deleted and restored"
+                    elif self.paid[first][0] < life and first in in_flight:
+                        reason = "in flight"
+                    found[reason].append((first, number, passage))
                 earlier[passage] = number
-        return excused, wasted
+        return found
 
     def round(self, number):
         """Edits, perhaps another fault, and a kill. The faults take turns, so a few rounds do."""
