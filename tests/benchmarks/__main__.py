@@ -26,6 +26,7 @@ parser.add_argument(
     help="JSON lines with `query` and `relevant`",
 )
 parser.add_argument("--only", nargs="+", choices=runnable, help="default: the main ones")
+parser.add_argument("--set", nargs="+", default=[], metavar="KEY=VALUE", help="settings")
 parser.add_argument("--offtopic", nargs="+", default=[], help="prompts that no note answers")
 parser.add_argument("--qmd", help="the path of the qmd program, to run it beside notewatch")
 parser.add_argument("--memsearch", help="likewise")

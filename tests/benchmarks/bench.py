@@ -46,7 +46,10 @@ class Bench:
         self._copies += 1
         root = self.scratch / f"vault{self._copies}"
         shutil.copytree(self.options.vault, root)
-        return Vault(root)
+        vault = Vault(root)
+        for setting in self.options.set:
+            vault.set(*setting.split("=", 1))
+        return vault
 
     @contextmanager
     def running(self):
