@@ -23,6 +23,10 @@ class Unlisted:
 
     def update(self, paths: Collection[str]) -> None:
         """Look again at these files and folders. The empty path is the whole vault."""
+        # A new note can be met here before its own event has had it listed.
+        for path in [path for path in paths if path in self._stamps and self._is_listed(path)]:
+            del self._stamps[path]
+            self.references.pop(path, None)
         tops = {""} if "" in paths else {path for path in paths if not self._is_listed(path)}
         for top in tops:
             self.unseen = {path for path in self.unseen if not within(path, top)}

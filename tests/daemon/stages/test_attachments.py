@@ -217,3 +217,12 @@ def test_a_daemon_does_it_unasked_and_a_setting_undoes_it(vault):
     vault.stop()
     status = vault.cli("status")
     assert (status["notes"], status["pending"]) == (2, 0)
+
+
+def test_a_note_whose_event_comes_late_does_not_make_its_attachment_private(open_vault):
+    open_vault.sync()
+    open_vault.write("Tides.pdf", text_pdf("The estuary silts up"))
+    open_vault.write("Retro.md", "![[Tides.pdf]]")
+    for path in ("Tides.pdf", "Retro.md"):
+        open_vault.workspace.pipeline.refresh([path])
+    assert "Tides.pdf" in open_vault.workspace.index.attachments
