@@ -130,8 +130,8 @@ class Ranking:
             Ranked(s, n, total, dict(zip(names, row, strict=True))) for s, n, total, row in rows
         ]
 
-    def passages(self, ranked: Sequence[Ranked]) -> list[list[Chunk]]:
-        """Each note's two best chunks."""
+    def passages(self, ranked: Sequence[Ranked]) -> list[Chunk]:
+        """Each note's best chunk."""
         self._score_unseen_passages(ranked)
         found = []
         for entry in ranked:
@@ -139,7 +139,7 @@ class Ranking:
             scores = self._row_words[rows] * 3
             if self._row_meaning is not None:
                 scores += self._row_meaning[rows] * 10
-            found.append([entry.note.chunks[i] for i in np.argsort(-scores, kind="stable")[:2]])
+            found.append(entry.note.chunks[int(scores.argmax())])
         return found
 
     def _hits(

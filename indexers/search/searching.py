@@ -26,11 +26,7 @@ _FOREIGN = 0.55
 
 @dataclass
 class Hit(Ranked):
-    chunks: list[Chunk] = field(default_factory=list)  # its best passages
-
-    @property
-    def chunk(self) -> Chunk:
-        return self.chunks[0]
+    chunk: Chunk = field(kw_only=True)  # its best passage
 
 
 @dataclass
@@ -115,7 +111,7 @@ def find(
 
 def with_passages(ranking: Ranking, ranked: list[Ranked]) -> list[Hit]:
     pairs = zip(ranked, ranking.passages(ranked), strict=True)
-    return [Hit(**vars(entry), chunks=chunks) for entry, chunks in pairs]
+    return [Hit(**vars(entry), chunk=chunk) for entry, chunk in pairs]
 
 
 def retire(ranked: list[R], index: Index) -> list[R]:
