@@ -56,7 +56,7 @@ def test_what_cannot_be_read_is_kept_named_and_not_committed_as_deleted(bound, p
     eventually(lambda: bound.find("albatross"))  # by an event: the folder is watched again
     bound.sync()
     bound.call("commit")
-    assert bound.problems() == {}
+    eventually(lambda: not bound.problems(), 120)  # a stage that failed waits before it tries again
 
 
 def test_one_unreadable_note_does_not_stop_the_others_commits(bound):
