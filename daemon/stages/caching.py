@@ -88,6 +88,7 @@ class CachingStage(Stage):
         if not self.in_use:
             return
         self.sweep()
+        self.cache.save()
         if expire:
             self.cache.expire()
         if shared := self.cache.shared:
@@ -159,7 +160,6 @@ class CachingStage(Stage):
             for claim in self.before_sweep:
                 claim()
         cache.follow({old: new for old, new in now.items() if new != (old, sources[old])})
-        # What is gone may have been moved into an excluded folder, which nobody reads.
         cache.purge(gone - now.keys(), may_return=True)
 
     def _is_vault_there(self) -> bool:

@@ -1,18 +1,19 @@
 """Model answers, by kind and key: in SQLite, and behind it in Redis."""
 
-import time
 from collections.abc import Callable, Collection, Mapping
 from hashlib import blake2b
 from sqlite3 import Connection
+from threading import Lock
 
-from indexers.cache import claims
+from indexers.cache import claims, sealed
 from indexers.cache.database import Database
 from indexers.cache.shared import SharedCache
+from indexers.errors import NotewatchError
 
-_ASIDE_SECONDS, _ASIDE_BYTES = 3600, 20_000_000
 _UNCLAIMED = "FROM answers WHERE id NOT IN (SELECT answer FROM claims)"
 
 Sources = Collection[str]  # paths in the vault
+Entries = Collection[tuple[bytes, bytes, Sources]]  # each a key, an answer and its sources
 
 
 def cache_key(*parts: str | bytes) -> bytes:
@@ -38,7 +39,8 @@ class Cache:
         self.shared: SharedCache | None = None
         self.is_withheld = is_withheld
         self._version, self._changed = version, changed
-        self._aside: dict[tuple[str, bytes], tuple[bytes, float]] = {}
+        self._unsaved: list[tuple[str, Entries]] = []
+        self._saving = Lock()
 
     def get(self, kind: str, key: bytes, sources: Sources = ()) -> bytes | None:
         return self.get_many(kind, [(key, sources)]).get(key)
@@ -54,6 +56,7 @@ class Cache:
         count: bool = True,
     ) -> dict[bytes, bytes]:
         """Without `count`, a local answer is no hit: for a second look at the same thing."""
+        self.save()
         found, missing = {}, []
         with self.database.transaction() as sql:
             for key, sources in wanted:
@@ -64,9 +67,7 @@ class Cache:
                         claims.claim(sql, row[0], sources, self._version)
                 else:
                     missing.append((key, sources))
-            back = {
-                k: self._aside.pop((kind, k))[0] for k, _ in missing if (kind, k) in self._aside
-            }
+            back = {k: v for k, _ in missing if (v := sealed.unseal(sql, kind, k)) is not None}
             _count(sql, kind, hits=len(found) * count)
         if ask_shared and (shared := self.shared):
             back |= shared.get(kind, [key for key, _ in missing if key not in back])
@@ -74,15 +75,26 @@ class Cache:
             self._store(kind, [(k, back[k], s) for k, s in missing if k in back], hits=len(back))
         return found | back
 
-    def put_many(self, kind: str, entries: Collection[tuple[bytes, bytes, Sources]]) -> None:
+    def put_many(self, kind: str, entries: Entries) -> None:
         """Each answer that had to be asked for counts as a miss."""
-        self._store(kind, entries, misses=len({key for key, _, _ in entries}))
+        try:
+            self._store(kind, entries, misses=len({key for key, _, _ in entries}))
+        except NotewatchError:
+            self._unsaved.append((kind, entries))
+            self._changed(())
+            raise
 
-    def _store(
-        self, kind: str, entries: Collection[tuple[bytes, bytes, Sources]], **lookups: int
-    ) -> None:
+    def save(self) -> None:
+        """Store the answers that met a full disk. They were paid for, so they wait in memory."""
+        with self._saving:
+            while self._unsaved:
+                self.put_many(*self._unsaved.pop())
+
+    def _store(self, kind: str, entries: Entries, **lookups: int) -> None:
         with self.database.transaction() as sql:
             for key, value, sources in entries:
+                named = (kind, sealed.label(key))
+                sql.execute("DELETE FROM sealed WHERE kind = ? AND label = ?", named)
                 if any(map(self.is_withheld, sources)):  # since the model was asked
                     continue
                 [(answer,)] = sql.execute(
@@ -91,7 +103,7 @@ class Cache:
                     (kind, key, value),
                 )
                 claims.claim(sql, answer, sources, self._version)
-                sql.execute("DELETE FROM withdrawn WHERE kind = ? AND key = ?", (kind, key))
+                sql.execute("DELETE FROM withdrawn WHERE kind = ? AND label = ?", named)
             _count(sql, kind, **lookups)
         self._changed({path for _, _, sources in entries for path in sources})
 
@@ -104,17 +116,13 @@ class Cache:
             claims.follow(sql, files)
 
     def purge(self, paths: Collection[str], may_return: bool = False) -> None:
-        """Erase what came from these files.
-
-        A file that is merely gone may be a slow move or a switched branch. Its answers leave the
-        disk too, but wait in memory for an hour, in case the same text is asked about again.
-        """
+        """Erase what came from these files. If they may return, a sealed copy stays."""
         if paths:
             with self.database.transaction() as sql:
                 claims.release(sql, paths)
                 self.database.owe_scrub(sql)  # a file's name can be private too
                 if may_return:
-                    self._set_aside(sql)
+                    sealed.seal(sql, sql.execute(f"SELECT kind, key, value {_UNCLAIMED}"))
                 self._drop_unclaimed(sql)
             self._changed(())
         self.database.scrub()
@@ -123,15 +131,16 @@ class Cache:
         with self.database.transaction() as sql:
             claims.expire(sql)
             self._drop_unclaimed(sql)
-            self._aside = {k: v for k, v in self._aside.items() if v[1] > time.time()}
+            if sealed.expire(sql):
+                self.database.owe_scrub(sql)
         self.database.scrub()
 
     def clear(self, kind: str) -> int:
         """Erase the local answers of one kind, or with none of all. Returns how many."""
         with self.database.transaction() as sql:
             cleared = sql.execute("DELETE FROM answers WHERE ? IN ('', kind)", (kind,)).rowcount
-            sql.execute("DELETE FROM lookups WHERE ? IN ('', kind)", (kind,))
-            self._aside.clear()
+            for table in ("sealed", "lookups"):
+                sql.execute(f"DELETE FROM {table} WHERE ? IN ('', kind)", (kind,))
             self.database.owe_scrub(sql)
         self.expire()
         return cleared
@@ -145,19 +154,15 @@ class Cache:
             )
             return {row[0]: row[1:] for row in rows}
 
-    def _set_aside(self, sql: Connection) -> None:
-        room = _ASIDE_BYTES - sum(len(value) for value, _ in self._aside.values())
-        for kind, key, value in sql.execute(f"SELECT kind, key, value {_UNCLAIMED}"):
-            if (room := room - len(value)) >= 0:
-                self._aside[kind, key] = (value, time.time() + _ASIDE_SECONDS)
-
     def _drop_unclaimed(self, sql: Connection) -> None:
         # Also while cache.url is unset for a time: it may hold these from before.
         if (
             self.shared
             or sql.execute("SELECT 1 FROM records WHERE name = 'shared with'").fetchone()
         ):
-            sql.execute(f"INSERT OR IGNORE INTO withdrawn SELECT kind, key {_UNCLAIMED}")
+            rows = sql.execute(f"SELECT kind, key {_UNCLAIMED}")
+            labels = [(kind, sealed.label(key)) for kind, key in rows]
+            sql.executemany("INSERT OR IGNORE INTO withdrawn VALUES (?, ?)", labels)
         if sql.execute(f"DELETE {_UNCLAIMED}").rowcount:
             self.database.owe_scrub(sql)
 

@@ -11,13 +11,13 @@ from sqlite3 import Connection
 
 from indexers.vault.note import digest
 
-KEEP_DAYS = 30  # for answers about text that has since been edited
+KEEP_DAYS = 30  # for answers about text that has since been edited or deleted
 _NO_SOURCE = 0
 
 Version = Callable[[str], int]  # of a file's content. A move keeps it.
 
 
-def _today() -> int:
+def today() -> int:
     return int(time.time() // 86_400)
 
 
@@ -28,7 +28,7 @@ def claim(sql: Connection, answer: int, paths: Collection[str], version: Version
     sql.executemany(
         """INSERT INTO claims VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
         SET version = excluded.version, day = excluded.day WHERE version != excluded.version""",
-        [(answer, name, source, now, _today()) for source, now in sources.items()],
+        [(answer, name, source, now, today()) for source, now in sources.items()],
     )
 
 
@@ -70,6 +70,6 @@ def expire(sql: Connection) -> None:
         """DELETE FROM claims WHERE (answer, claim) IN (SELECT answer, claim
         FROM claims LEFT JOIN sources ON source = id
         WHERE day < ? AND claims.version IS NOT sources.version)""",
-        (_today() - KEEP_DAYS,),
+        (today() - KEEP_DAYS,),
     )
     sql.execute("DELETE FROM sources WHERE id NOT IN (SELECT source FROM claims)")

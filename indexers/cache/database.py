@@ -27,7 +27,9 @@ MIGRATIONS = [
         source INTEGER NOT NULL, version INTEGER NOT NULL, day INTEGER NOT NULL,
         PRIMARY KEY (answer, claim, source)) WITHOUT ROWID;
     CREATE INDEX claims_by_source ON claims (source);
-    CREATE TABLE withdrawn (kind TEXT, key BLOB, PRIMARY KEY (kind, key)) WITHOUT ROWID;
+    CREATE TABLE sealed (
+        kind TEXT, label BLOB, day INTEGER NOT NULL, box BLOB NOT NULL, PRIMARY KEY (kind, label));
+    CREATE TABLE withdrawn (kind TEXT, label BLOB, PRIMARY KEY (kind, label)) WITHOUT ROWID;
     CREATE TABLE lookups (kind TEXT PRIMARY KEY, hits INTEGER NOT NULL, misses INTEGER NOT NULL);
     CREATE TABLE spend (day TEXT PRIMARY KEY, calls INTEGER, input INTEGER, output INTEGER);
     CREATE TABLE attempts (key BLOB PRIMARY KEY, count INTEGER, cause TEXT) WITHOUT ROWID;

@@ -23,9 +23,9 @@ def send_owed(database: Database, shared: SharedCache) -> None:
     if database.read("shared with", str, "") != server:
         mark("UPDATE answers SET shared = 0", [()])
         database.write("shared with", server)
-    while rows := select("SELECT kind, key FROM withdrawn"):
+    while rows := select("SELECT kind, label FROM withdrawn"):
         shared.delete(rows)
-        mark("DELETE FROM withdrawn WHERE kind = ? AND key = ?", rows)
+        mark("DELETE FROM withdrawn WHERE kind = ? AND label = ?", rows)
     while rows := select("SELECT kind, key, value FROM answers WHERE NOT shared"):
         shared.put(rows)
         mark("UPDATE answers SET shared = 1 WHERE kind = ? AND key = ? AND value = ?", rows)

@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from itertools import islice
 from typing import Any
 
+from indexers.cache.sealed import label
 from indexers.errors import NotewatchError
 
 BATCH = 500
@@ -29,17 +30,18 @@ class SharedCache:
             with suppress(NotewatchError), self._server() as server:
                 for start in range(0, len(keys), BATCH):
                     some = keys[start : start + BATCH]
-                    values = server.mget([self._name(kind, key) for key in some])
+                    values = server.mget([self._name(kind, label(key)) for key in some])
                     found |= {k: v for k, v in zip(some, values, strict=True) if v is not None}
         return found
 
     def put(self, rows: Sequence[tuple[str, bytes, bytes]]) -> None:
         with self._server() as server:
-            server.mset({self._name(kind, key): value for kind, key, value in rows})
+            server.mset({self._name(kind, label(key)): value for kind, key, value in rows})
 
     def delete(self, rows: Sequence[tuple[str, bytes]]) -> None:
+        """By kind and label, since the keys of erased answers are not kept."""
         with self._server() as server:
-            server.delete(*(self._name(kind, key) for kind, key in rows))
+            server.delete(*(self._name(*row) for row in rows))
 
     def ping(self) -> None:
         with self._server() as server:
@@ -63,8 +65,8 @@ class SharedCache:
         with self._server() as server:
             return sum(server.delete(*names) for names in self._names(server, kind))
 
-    def _name(self, kind: str, key: bytes) -> str:
-        return f"{self.prefix}{kind}:{key.hex()}"
+    def _name(self, kind: str, labelled: bytes) -> str:
+        return f"{self.prefix}{kind}:{labelled.hex()}"
 
     def _names(self, server: Any, kind: str) -> Iterator[list[bytes]]:
         # A scan may return a key twice.

@@ -94,8 +94,8 @@ class Ledger:
         return [p for p in passages(note) if p.key in owed] if note and owed else []
 
     def attempt_key(self, passage: bytes) -> bytes:
-        """Another model gets its own attempts."""
-        return cache_key(self._first, passage)
+        """Another model gets its own attempts. Not the answer's key, which would unseal it."""
+        return cache_key("attempt", self._first, passage)
 
     def failures(self) -> dict[str, str]:
         """The notes of which nothing is left to try, and why."""

@@ -122,9 +122,9 @@ class Llm:
                             f"{route.name} {error.failure.value}: {error}"
                         ) from None
                 else:
-                    with self._lock:
+                    with suppress(NotewatchError), self._lock:  # a full disk must not lose it
                         self._breaker(route).succeeded()
-                    self.cache.database.write("last answer", time.time())
+                        self.cache.database.write("last answer", time.time())
                     return answer, route
         raise self._unavailable(routes)
 
@@ -162,7 +162,8 @@ class Llm:
         # A server that reports no usage must not escape the cap.
         read = reply.input_tokens or len(question.instructions + question.text) // CHARS_PER_TOKEN
         written = reply.output_tokens or len(reply.text) // CHARS_PER_TOKEN
-        self.budget.add(Spend(0, read, written))
+        with suppress(NotewatchError):  # a full disk; the call itself has been counted
+            self.budget.add(Spend(0, read, written))
         with self._lock:
             self.spent.input_tokens += read
             self.spent.output_tokens += written

@@ -76,10 +76,9 @@ def test_after_any_faults_nothing_is_lost_or_paid_twice_and_all_equals_a_fresh_b
     vault.call("commit", confirm=True)
     await_mirror(vault)
     repeats = chaos.paid_twice()
-    calls = {reason: len({first for first, *_ in found}) for reason, found in repeats.items()}
     print(
         f"{editor.edits} edits, {editor.checkouts} checkouts, {len(chaos.paid)} paid calls, "
-        f"asked again: {calls}, "
+        f"asked again: {[round(early, 3) for early in repeats.values()]} s before a kill, "
         f"{git(vault.root, 'rev-list', '--count', 'HEAD')} commits, {dict(chaos.counts)}"
     )
     mirrored, embedded = eventually(lambda: _mirrored(vault), 120), whole_graph(vault, "embedded")
@@ -97,7 +96,7 @@ def test_after_any_faults_nothing_is_lost_or_paid_twice_and_all_equals_a_fresh_b
     found = {
         "files": editor.on_disk(),
         "uncommitted": git(vault.root, "status", "--porcelain"),
-        "paid twice": repeats["no reason"],
+        "paid twice": [pair for pair in repeats.items() if not chaos.was_in_flight(*pair)],
         "problems": problems,
         "bugs": chaos.bugs + [line for line in log.splitlines() if " ERROR " in line],
         "mirror": mirrored,

@@ -1,9 +1,11 @@
 """Faults to inflict on a running daemon, between a user's edits."""
 
+import math
 import shutil
 import subprocess
 import time
 from collections import Counter
+from dataclasses import dataclass
 from threading import Thread
 
 from daemon.client import Client
@@ -13,6 +15,15 @@ from tests.support.openai_mock import Refusal
 from tests.support.openai_reader import notes_in, read
 from tests.support.small_disk import filled
 from tests.support.vault import BIN
+
+MOMENT = 1  # seconds from an answer to its being stored, on a machine that is hard pressed
+
+
+@dataclass(eq=False)
+class Call:
+    life: int  # how many daemons had been killed
+    passages: set
+    answered: float = math.inf
 
 
 class Chaos:
@@ -24,37 +35,40 @@ class Chaos:
         self.counts = Counter()
         self.bugs = []
         self.model_is_up = True
-        self.paid = []  # for each answered call, the daemon's process and the passages
+        self.paid = []
+        self.ends = []  # by life, from when nothing could be stored
+        self._full_since = None
 
     def answer(self, request):
         if not self.model_is_up:
             self.counts["calls refused"] += 1
             return Refusal(503)
         kind = next(iter(request.schema["properties"]))
-        passages = {(kind, body) for _, body in notes_in(request.text)}
-        self.paid.append((self.counts["kills"], passages))
+        call = Call(self.counts["kills"], {(kind, body) for _, body in notes_in(request.text)})
+        self.paid.append(call)
         time.sleep(0.05)  # so that some kills find a call in flight
-        return read(request)
+        reply = read(request)
+        call.answered = time.monotonic()
+        return reply
 
     def paid_twice(self):
-        """The passages that were asked about again, by the reason.
+        """The calls about a passage that was asked about again, and how early each was answered.
 
-        A deleted note's answers are erased, and kept only in memory in case it returns.
+        That is in seconds before its daemon's end, so negative if it had no answer by then.
         """
-        last_call = {life: number for number, (life, _) in enumerate(self.paid)}
-        in_flight, earlier = set(last_call.values()), {}
-        found = {"in flight": [], "deleted and restored": [], "no reason": []}
-        for number, (life, passages) in enumerate(self.paid):
-            for passage in passages:
-                if (first := earlier.get(passage)) is not None:
-                    reason = "no reason"
-                    if self.paid[first][0] < life and self.editor.comes_and_goes(passage[1]):
-                        reason = "deleted and restored"
-                    elif self.paid[first][0] < life and first in in_flight:
-                        reason = "in flight"
-                    found[reason].append((first, number, passage))
-                earlier[passage] = number
-        return found
+        earlier, repeated = {}, {}
+        for call in self.paid:
+            for passage in call.passages:
+                if first := earlier.get(passage):
+                    end = self.ends[first.life] if first.life < call.life else math.inf
+                    repeated[first] = max(end - first.answered, repeated.get(first, -math.inf))
+                earlier[passage] = call
+        return repeated
+
+    def was_in_flight(self, call, early):
+        """One call is made at a time, so it must also be its daemon's last."""
+        last = [other for other in self.paid if other.life == call.life][-1]
+        return early < MOMENT and call is last
 
     def round(self, number):
         """Edits, perhaps another fault, and a kill. The faults take turns, so a few rounds do."""
@@ -91,6 +105,7 @@ class Chaos:
 
     def kill(self):
         assert self.vault.process.poll() is None, "the daemon ended by itself"
+        self.ends.append(self._full_since or time.monotonic())
         self.vault.kill()
         time.sleep(0.02)  # a request that is on its way belongs to this daemon
         self.counts["kills"] += 1
@@ -113,12 +128,15 @@ class Chaos:
     def fill_disk(self):
         if self.disk:
             self.counts["full disks"] += 1
+            self._full_since = time.monotonic()
             with filled(self.disk):
                 if self.random.random() < 0.3:
                     self.kill()
                     self.vault.start()
                 self.ask("enrich" if self.model_is_up else "status", self.random.choice(_WRITING))
                 self.vault.find("tide")
+            self._full_since = None
+            self.ask("cache status")  # an answer that found no room is stored by now
 
     def vanish(self):
         """Gone altogether, or an empty mount point."""

@@ -1,7 +1,6 @@
 """A user who edits a vault at random, and knows what each note must hold."""
 
 import os
-import re
 import subprocess
 
 from tests.support.git import commit_all, git
@@ -46,13 +45,6 @@ class Editor:
             commit_all(self.root)
             git(self.root, "tag", edition)
             self._editions[edition] = files
-
-    def comes_and_goes(self, passage):
-        """Whether it is from a note that only one edition has."""
-        old, new = self._editions.values()
-        trial = re.search(r"in trial \d+\.", passage)
-        texts = [(old | new)[path].decode() for path in old.keys() ^ new.keys()]
-        return bool(trial) and any(trial[0] in text for text in texts)
 
     def check_out(self):
         edition = self.random.choice(sorted(self._editions))

@@ -2,11 +2,13 @@ import shutil
 import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from indexers.errors import NotewatchError
+from tests.support.openai_reader import read
 from tests.support.redis_server import PASSWORD, RedisServer
 
 MARKER = "Quokkamarker"
@@ -83,12 +85,68 @@ def test_a_note_moved_and_edited_keeps_the_answers_to_its_other_parts(api, enric
     assert MARKER not in api.requests[-1].text and cached(vault)
 
 
-def test_a_note_that_comes_back_costs_nothing(api, enriched, open_vault):
-    WAYS["deleted"](open_vault)
-    open_vault.sync()
-    assert not cached(open_vault)
-    open_vault.write("Work/A.md", TEXT)
-    assert open_vault.call("enrich")["calls"] == 0 and cached(open_vault)
+def rows(vault, query):
+    with closing(sqlite3.connect(Path(vault.place.state) / "answers.sqlite")) as sql, sql:
+        return sql.execute(query).fetchall()
+
+
+def withdraw(vault, way):
+    WAYS[way](vault)
+    with vault.opened():
+        vault.sync()
+
+
+def calls_on_return(vault):
+    vault.write("Back.md", TEXT)
+    with vault.opened():
+        return vault.call("enrich")["calls"]
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_a_note_that_was_only_gone_costs_nothing_after_a_restart(api, enriched, vault, way):
+    withdraw(vault, way)
+    is_sealed = way in ("deleted", "moved to an ignored folder")
+    assert not cached(vault) and len(rows(vault, "SELECT * FROM sealed")) == is_sealed
+    assert calls_on_return(vault) == (not is_sealed)
+    assert cached(vault) and not rows(vault, "SELECT * FROM sealed")
+
+
+def test_the_key_to_a_sealed_answer_is_stored_nowhere(api, redis, enriched, vault):
+    [(key,)] = rows(vault, f"SELECT key FROM answers WHERE instr(value, '{MARKER}')")
+    assert key.hex() not in str(redis.client.keys())
+    redis.stop()  # so that its deletion there stays owed
+    withdraw(vault, "deleted")
+    assert rows(vault, "SELECT * FROM sealed") and rows(vault, "SELECT * FROM withdrawn")
+    files = [file for file in Path(vault.place.state).rglob("*") if file.is_file()]
+    assert not [file for file in files if key in file.read_bytes()]
+
+
+@pytest.mark.parametrize("end", ["expired", "cleared", "damaged"])
+def test_a_sealed_answer_is_not_for_ever(api, enriched, vault, end):
+    withdraw(vault, "deleted")
+    if end == "damaged":
+        rows(vault, "UPDATE sealed SET box = zeroblob(length(box))")
+    rows(vault, f"UPDATE sealed SET day = day - {31 if end == 'expired' else 1}")
+    with vault.opened() as workspace:
+        workspace.caching.cache.expire()
+        if end == "cleared":
+            vault.call("cache clear")
+    assert calls_on_return(vault) == 1 and MARKER in api.requests[-1].text
+
+
+def test_an_answer_that_meets_a_full_disk_is_not_paid_for_again(api, open_vault):
+    database = open_vault.workspace.caching.cache.database
+
+    def allow_writes(allowed):
+        with database.transaction() as sql:
+            sql.execute(f"PRAGMA query_only = {not allowed}")
+
+    api.answer = lambda request: allow_writes(False) or read(request)
+    open_vault.write("A.md", TEXT)
+    with pytest.raises(NotewatchError, match="cannot be used"):
+        open_vault.call("enrich")
+    allow_writes(True)
+    assert open_vault.call("enrich")["entities"] == 2 and len(api.requests) == 1
 
 
 @pytest.mark.parametrize("index_is_lost", [False, True])
