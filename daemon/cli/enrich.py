@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from daemon.cli.calling import call
 from daemon.cli.main import Result, handle
+from daemon.cli.paths import typed_note
 from daemon.cli.terminal import BOLD, GREEN, RED, plain, style, warn
 from daemon.control import connect
 from daemon.locations import find_place
@@ -57,8 +58,9 @@ def _enrich(args: Namespace) -> Result:
     else:
         method, params = "enrich", {"dry_run": args.dry_run, "retry_failed": args.retry_failed}
         params["describe"] = not args.no_describe
+    params["notes"] = [typed_note(args, name) for name in args.notes]
     try:
-        result = call(args, method, params | {"notes": args.notes}, long=True)
+        result = call(args, method, params, long=True)
     except KeyboardInterrupt:  # or a daemon would go on spending
         if client := connect(find_place(args.vault)):
             with client:

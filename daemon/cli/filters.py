@@ -3,6 +3,8 @@
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
+from daemon.cli.paths import typed_folder
+
 
 def add_filters(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("filters")
@@ -22,8 +24,7 @@ def add_filters(parser: ArgumentParser) -> None:
 
 
 def filters(args: Namespace) -> dict[str, Any]:
-    named = {
-        key: getattr(args, key) for key in ("folder", "tag", "type", "project", "since", "until")
-    }
+    named = {key: getattr(args, key) for key in ("tag", "type", "project", "since", "until")}
+    named["folder"] = [typed_folder(args, folder) for folder in args.folder or ()]
     pairs = (entry.partition("=") for entry in args.property)
     return {**named, "properties": {key.strip(): value for key, _, value in pairs}}

@@ -1,7 +1,6 @@
 """`links` and `graph`."""
 
 import json
-import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
@@ -9,6 +8,8 @@ from typing import Any
 from daemon.cli import graph_output as output
 from daemon.cli.calling import call
 from daemon.cli.main import Result, handle, subcommands
+from daemon.cli.paths import typed_note
+from daemon.cli.piped import text_or_stdin
 from indexers.errors import NotewatchError
 
 _NODE = "a note's path, name or alias, an entity's name, or a #tag"
@@ -89,7 +90,10 @@ def _add_edges(parser: ArgumentParser) -> None:
 
 
 def _call(args: Namespace, method: str, *names: str) -> Result:
-    return call(args, method, {name: getattr(args, name) for name in names})
+    params = {name: getattr(args, name) for name in names}
+    for name in params.keys() & {"note", "source", "target"}:
+        params[name] = typed_note(args, params[name])
+    return call(args, method, params)
 
 
 def _query(args: Namespace) -> Result:
@@ -101,8 +105,7 @@ def _query(args: Namespace) -> Result:
         if not equals:
             raise NotewatchError("--param takes NAME=VALUE.")
         args.params[name.removeprefix("$")] = _json_or_text(value)
-    if args.query == "-":
-        args.query = sys.stdin.read()
+    args.query = text_or_stdin(args.query)
     return _call(args, "graph query", "query", "params", "limit", "timeout", "engine")
 
 
@@ -118,6 +121,8 @@ def _export(args: Namespace) -> Result:
 
     file = Path(args.output) if args.output else None
     ending = file.suffix.lower() if file else ""
+    if file and not args.format and ending not in _FORMATS:
+        raise NotewatchError(f"Name a file that ends in {', '.join(_FORMATS)}, or give --format.")
     args.format = args.format or _FORMATS.get(ending, "canvas" if args.note else "graphml")
     result = _call(args, "graph export", "format", *_WALK)
     if not file:

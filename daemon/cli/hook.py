@@ -1,11 +1,11 @@
 """`hook explain`."""
 
 import os
-import sys
 from argparse import ArgumentParser, Namespace
 
 from daemon.cli.calling import call
 from daemon.cli.main import Result, handle, subcommands
+from daemon.cli.piped import text_or_stdin
 from daemon.cli.terminal import BOLD, DIM, GREEN, plain, style
 
 
@@ -16,7 +16,7 @@ def add_hook(parser: ArgumentParser) -> None:
 
 
 def _explain(args: Namespace) -> Result:
-    prompt = sys.stdin.read() if args.prompt == ["-"] else " ".join(args.prompt)
+    prompt = text_or_stdin(" ".join(args.prompt))
     return call(args, "hook explain", {"prompt": prompt, "cwd": os.getcwd()})
 
 

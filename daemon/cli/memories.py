@@ -6,6 +6,7 @@ from argparse import ArgumentParser, Namespace
 from daemon.cli.calling import call
 from daemon.cli.main import Result, handle
 from daemon.cli.notes import add_note, add_version
+from daemon.cli.paths import typed_folder, typed_note
 from daemon.cli.piped import text_or_stdin
 from daemon.cli.terminal import plain, warn
 
@@ -40,6 +41,9 @@ def add_remember(parser: ArgumentParser) -> None:
 
 
 def _remember(args: Namespace) -> Result:
+    args.supersedes = typed_note(args, args.supersedes)
+    if args.folder:
+        args.folder = typed_folder(args, args.folder) or "."
     params = {name: getattr(args, name) for name in (*_SINGLE, *_REPEATED)}
     text = text_or_stdin(" ".join(args.text or ["-"]))
     params |= {"text": text, "extract": not args.no_extract, "cwd": os.getcwd()}
@@ -62,7 +66,7 @@ def add_forget(parser: ArgumentParser) -> None:
 
 
 def _forget(args: Namespace) -> Result:
-    return call(args, "forget", {"note": args.note, "version": args.if_version})
+    return call(args, "forget", {"note": typed_note(args, args.note), "version": args.if_version})
 
 
 def _show_forgotten(result: Result) -> None:

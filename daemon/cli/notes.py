@@ -7,6 +7,7 @@ from typing import Any
 from daemon.cli.calling import call
 from daemon.cli.filters import add_filters, filters
 from daemon.cli.main import Result, handle
+from daemon.cli.paths import typed_note
 from daemon.cli.piped import text_or_stdin
 from daemon.cli.terminal import DIM, plain, style, warn
 from indexers.errors import NotewatchError
@@ -33,7 +34,8 @@ def add_read(parser: ArgumentParser) -> None:
 
 
 def _read(args: Namespace) -> Result:
-    return call(args, "read", {"note": args.note, "section": args.section, "lines": args.lines})
+    note = typed_note(args, args.note)
+    return call(args, "read", {"note": note, "section": args.section, "lines": args.lines})
 
 
 def _show_read(result: Result) -> None:
@@ -64,7 +66,7 @@ def _show_list(result: Result) -> None:
         about = "(superseded)" if "superseded_by" in note else note["description"]
         if len(about) > _DESCRIPTION_CHARS:
             about = about[: _DESCRIPTION_CHARS - 1] + "…"
-        print(style(note["date"], DIM), plain(note["path"]), style(about, DIM), sep="  ")
+        print(f"{style(note['date'], DIM)}  {plain(note['path'])}  {style(about, DIM)}".rstrip())
     if not result["total"]:
         print("No notes.")
     elif len(result["notes"]) < result["total"]:
@@ -93,8 +95,10 @@ def add_edit(parser: ArgumentParser) -> None:
 def _edit(args: Namespace) -> Result:
     if args.append == args.new == "-":
         raise NotewatchError("Only one of --append and --with can read standard input.")
+    if args.replace == "":  # an unset variable, perhaps, and the whole section would go
+        raise NotewatchError("The passage for --replace is empty.")
     params = {
-        "note": args.note,
+        "note": typed_note(args, args.note),
         "append": args.append and text_or_stdin(args.append),
         "old": args.replace,
         "new": args.new and text_or_stdin(args.new),

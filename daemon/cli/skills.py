@@ -1,11 +1,11 @@
 """`skills`."""
 
 import os
-import sys
 from argparse import ArgumentParser, Namespace
 
 from daemon.cli.calling import call
 from daemon.cli.main import Result, handle, subcommands
+from daemon.cli.piped import text_or_stdin
 from daemon.cli.terminal import BOLD, DIM, YELLOW, plain, style
 from daemon.wording import count
 
@@ -41,10 +41,7 @@ def _match(args: Namespace) -> Result:
 
 
 def _new(args: Namespace) -> Result:
-    if args.instructions == "-":
-        from indexers.vault.text import decode
-
-        args.instructions = decode(sys.stdin.buffer.read())
+    args.instructions = args.instructions and text_or_stdin(args.instructions)
     params = {key: getattr(args, key) for key in ("name", "description", "instructions")}
     return call(args, "skills new", params | {"triggers": args.trigger})
 
@@ -69,7 +66,7 @@ def _show_list(result: Result) -> None:
         print(style(f"Not a skill: {problem['path']}. {problem['message']}", YELLOW))
     for entry in result["autopilot"]:
         seen = count(entry["conversations"], "conversation")
-        print(plain(f"AutopilotStage: {entry['tool']}, in {seen}: {entry['state']}"))
+        print(plain(f"Autopilot: {entry['tool']}, in {seen}: {entry['state']}"))
 
 
 def _show_matches(result: Result) -> None:

@@ -1,9 +1,9 @@
 """`status`."""
 
-import os
 from argparse import ArgumentParser, Namespace
 
 from daemon.cli.main import Result, handle
+from daemon.cli.paths import typed_note
 from daemon.cli.terminal import BOLD, DIM, GREEN, RED, YELLOW, plain, style
 from daemon.control import connect
 from daemon.locations import find_place
@@ -21,9 +21,7 @@ def add_status(parser: ArgumentParser) -> None:
 
 def _run(args: Namespace) -> Result:
     place = find_place(args.vault)
-    note = args.note
-    if note and os.path.lexists(note) and not os.path.lexists(os.path.join(place.vault, note)):
-        note = os.path.join(os.path.realpath(os.path.dirname(note)), os.path.basename(note))
+    note = typed_note(args, args.note) or ""
     if client := connect(place):
         with client:
             return dict(client.call("status", {"note": note}))

@@ -3,7 +3,9 @@
 import os
 from typing import TYPE_CHECKING
 
+from daemon.editing.trash import TRASH
 from indexers.errors import NotewatchError
+from indexers.paths import vault_path
 from indexers.secrets import MASK, mask_secrets
 from indexers.vault.note import Note, digest, is_note_path, within_any
 from indexers.vault.parse import parse_note
@@ -73,7 +75,9 @@ def check_version(path: str, data: bytes, expected: str) -> None:
 
 def _find(workspace: "Workspace", name: str, for_claude: bool) -> Note:
     """By path, file name, `[[link]]`, `name` property or alias, and as it is on disk now."""
-    name = _unwrapped(name).removeprefix(f"{workspace.root}/").removeprefix("./")
+    root, name = workspace.root, _unwrapped(name)
+    inside = vault_path(str(root), name) if name.startswith("/") else None
+    name = inside or name.removeprefix("./")
     parts = name.split("/")
     if "\0" in name or any(not part or part.startswith(".") for part in parts):
         raise NotewatchError(f"{name[:200]!r} is not the path of a note in the vault.")
@@ -82,10 +86,14 @@ def _find(workspace: "Workspace", name: str, for_claude: bool) -> Note:
     workspace.pipeline.refresh([path := name if is_note_path(name) else f"{name}.md"])
     if MASK in name:
         name = _unmasked(workspace, name, hidden)
-    note = workspace.index.find_note(name, hidden)
+    # A path whose file is private, or was just forgotten, must not lead to a namesake instead.
+    is_exact = inside or (
+        name == path and any(os.path.lexists(top / path) for top in (root, root / TRASH))
+    )
+    note = workspace.index.find_note(f"{root}/{name}" if is_exact else name, hidden)
     if note.path != path:
         workspace.pipeline.refresh([note.path])
-    return workspace.index.find_note(f"/{note.path}", hidden)  # that very file, and no namesake
+    return workspace.index.find_note(f"{root}/{note.path}", hidden)
 
 
 def _unwrapped(name: str) -> str:

@@ -30,7 +30,7 @@ def rewrite(data: bytes, change: Callable[[str], str]) -> bytes:
         return data[: len(data) - len(encoded)] + changed.encode(encoding)  # after any BOM
     except UnicodeEncodeError as error:
         raise NotewatchError(
-            f"The note is saved as {encoding}, which has no {error.object[error.start]!a}. "
+            f"The note is saved as {encoding}, which has no {error.object[error.start]!r}. "
             "Save it as UTF-8 first."
         ) from None
 

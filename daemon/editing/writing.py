@@ -127,11 +127,13 @@ def _existing_spelling(workspace: "Workspace", folder: str) -> str:
 
 def _free_names(workspace: "Workspace", folder: str, name: str) -> Iterator[str]:
     """A name in use anywhere is taken: a second note of that name could capture links to it."""
-    with workspace.index.lock:
-        paths = list(workspace.index.notes)
-    taken = {fold(stem(path)) for path in (*paths, *_names_in(workspace, folder))} | _RESERVED_NAMES
-    names = itertools.chain([name], (f"{name} {number}" for number in itertools.count(2)))
-    return (free for free in names if fold(free) not in taken)
+    taken = {fold(stem(path)) for path in _names_in(workspace, folder)} | _RESERVED_NAMES
+    for number in itertools.count(1):
+        free = name if number == 1 else f"{name} {number}"
+        with workspace.index.lock:
+            namesakes = workspace.index.graph.resolver.ending_with(free)
+        if not namesakes and fold(free) not in taken:
+            yield free
 
 
 def _names_in(workspace: "Workspace", folder: str) -> list[str]:

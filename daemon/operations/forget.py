@@ -24,15 +24,19 @@ class Forgotten(Struct):
 
 @operation("forget")
 def forget(workspace: "Workspace", params: ForgetParams) -> Forgotten:
-    from daemon.editing.access import check_not_skill, check_version, find_note, read_note
+    from daemon.editing import access
     from daemon.editing.retiring import SUCCESSOR, predecessors
-    from daemon.editing.trash import move_to_trash
+    from daemon.editing.trash import TRASH, move_to_trash
 
-    note = find_note(workspace, params.note, params.for_claude)
-    check_not_skill(workspace, note.path, params.for_claude)
-    check_version(note.path, read_note(workspace, note), params.version)
+    note = access.find_note(workspace, params.note, params.for_claude)
+    access.check_not_skill(workspace, note.path, params.for_claude)
+    access.check_version(note.path, access.read_note(workspace, note), params.version)
+    for path in (note.path, f"{TRASH}/{note.path}"):
+        access.check_inside(workspace, path)
     warnings = [
         f"{old.path} stays retired. To bring it back, remove its property {SUCCESSOR}."
         for old in predecessors(workspace, note, params.for_claude)
     ]
-    return Forgotten(note.path, move_to_trash(workspace, note.path), warnings)
+    trashed = move_to_trash(workspace.root, note.path)
+    workspace.pipeline.refresh([note.path])
+    return Forgotten(note.path, trashed, warnings)

@@ -1,12 +1,12 @@
 """The note that a person means by a name."""
 
-import os
 from pathlib import Path
 
 from indexers.errors import NotewatchError
 from indexers.graph.graph import Graph
 from indexers.graph.identity import own_names
 from indexers.graph.schema import ENTITY, PROJECT, TAG, normal_name
+from indexers.paths import vault_path
 from indexers.vault.note import fold, within_any
 from indexers.vault.syntax.wikilinks import WIKILINK
 
@@ -16,11 +16,8 @@ def files_called(graph: Graph, name: str, hidden: list[str], root: Path | None =
     name = name.strip()
     if link := WIKILINK.fullmatch(name):
         name = link[2].replace("\\|", "|").partition("|")[0].partition("#")[0].strip()
-    if root and os.path.isabs(name):
-        # The vault may be spelt through a symbolic link.
-        full = Path(os.path.realpath(os.path.dirname(name)), os.path.basename(name))
-        inside = next((p for p in (Path(name), full) if p.is_relative_to(root)), None)
-        name = f"/{inside.relative_to(root).as_posix()}" if inside else name
+    if root and name.startswith("/") and (inside := vault_path(str(root), name)):
+        name = f"/{inside}"
     path, normal = name.removeprefix("./").removeprefix("/"), normal_name(name)
     endings = graph.resolver.ending_with(path)
     named = graph.identities.named[normal]
@@ -38,7 +35,10 @@ def files_called(graph: Graph, name: str, hidden: list[str], root: Path | None =
 
 def only(name: str, found: list[str]) -> str:
     if not found:
-        raise NotewatchError(f"There is no indexed note {name[:200]!r}. Try `notewatch search`.")
+        raise NotewatchError(
+            f"There is no indexed note {name[:200]!r}. "
+            "`notewatch search` finds notes, and `notewatch status FILE` says why one is left out."
+        )
     if len(found) > 1:
         paths = ", ".join(found[:5])
         raise NotewatchError(f"{name!r} could be several notes. Give its path: {paths}.")

@@ -228,3 +228,5 @@ def test_the_commands_print_for_people(vault, tmp_path):
         assert shown in done.stdout, done.stdout + done.stderr
     assert "--force" in vault.run("graph", "export", "Atlas", "-o", file).stderr
     assert "Tiles.md" in file.read_text()
+    assert "--format" in vault.run("graph", "export", "Atlas", "-o", tmp_path / "a.png").stderr
+    assert vault.cli("graph", "query", "-", input="\ufeffRETURN 1\r\n")["rows"] == [[1]]

@@ -225,3 +225,37 @@ def test_the_commands(vault):
     stale = vault.run("forget", "Día", "--if-version", "0")
     assert (stale.returncode, stale.stdout) == (1, "") and "has changed" in stale.stderr
     assert vault.run("forget", "Día").stdout == "Moved Memories/Día.md to .trash/Memories/Día.md\n"
+
+
+def test_a_path_never_leads_to_a_namesake(notes):
+    notes.write("Plan.md", "---\nprivate: true\n---\n")
+    for name in ("Plan.md", f"{notes.root}/Plan"):
+        with pytest.raises(NotewatchError, match="no indexed note"):
+            notes.call("edit", note=name, append="x")
+    notes.write("Plan.md", "Top")
+    assert notes.call("forget", note="Plan.md")["path"] == "Plan.md"
+    for name in ("Plan.md", f"{notes.root}/Plan.md"):
+        with pytest.raises(NotewatchError, match="no indexed note"):
+            notes.call("forget", note=name)
+    assert notes.call("read", note="Plan")["text"] == PLAN
+
+
+def test_commands_take_paths_as_the_shell_completes_them(vault, tmp_path):
+    vault.set("embedding.provider", "none")
+    for path in ("Plan.md", "Work/Plan.md", "Work/Own.md", "Play/Own.md"):
+        vault.write(path, "# Goals\nShip.")
+    (tmp_path / "link").symlink_to(vault.root)
+    vault.start().sync()
+    work = vault.root / "Work"
+    for command, name, path in [
+        ("read", "./Plan.md", "Work/Plan.md"),
+        ("read", tmp_path / "link/Plan.md", "Plan.md"),
+        ("links", "../Plan.md", "Plan.md"),
+        ("links", "Own.md", "Work/Own.md"),
+        ("read", "Play/Own.md", "Play/Own.md"),
+    ]:
+        assert vault.cli(command, name, cwd=work)["path"] == path
+    assert "both here and at the top" in vault.run("forget", "Plan.md", cwd=work).stderr
+    assert [vault.cli("list", name, cwd=work)["total"] for name in (".", work, "..")] == [2, 2, 4]
+    emptied = vault.run("edit", "Work/Own", "--section=Goals", "--replace=", "--with=x")
+    assert "--replace is empty" in emptied.stderr
