@@ -12,7 +12,7 @@ from daemon.locations import Place, find_place
 
 def add_config(parser: ArgumentParser) -> None:
     add = subcommands(parser)
-    get = add("get", "Show one setting, or all.")
+    get = add("get", "Show one setting, a section such as `git`, or all.")
     get.add_argument("key", nargs="?", metavar="KEY")
     handle(get, _get, _show)
     change = add("set", "Change a setting. It takes effect at once.")
@@ -30,8 +30,9 @@ def _get(args: Namespace) -> Result:
     place = find_place(args.vault)
     place.check()
     settings = flatten(load_settings(place))
-    if not args.key:
-        return {"file": place.settings_file, "settings": settings}
+    prefix = f"{args.key}." if args.key else ""
+    if section := {key: value for key, value in settings.items() if key.startswith(prefix)}:
+        return {"file": place.settings_file, "settings": section}
     check_key(args.key)
     return {"key": args.key, "value": settings[args.key]}
 
@@ -55,6 +56,11 @@ def _changed(place: Place, key: str, value: Any) -> Result:
         from daemon.settings.git import PUSH_NOTICE
 
         warn([PUSH_NOTICE])
+    if key.endswith(".exclude"):
+        from daemon.settings.excluded import idle_exclusions
+        from daemon.settings.file import load_settings
+
+        warn(idle_exclusions(place.vault, load_settings(place)))
     if client := connect(place):
         with client:
             client.call("reload")

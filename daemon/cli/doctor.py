@@ -33,6 +33,8 @@ def _run(args: Namespace) -> Result:
         except NotewatchError as error:
             inside = [Finding("checks", "failed", str(error))]
         findings += [finding for finding in inside if finding.name != "settings"]
+    if settings.status == "ok":
+        findings.append(examine("exclude", lambda: outside.check_exclusions(place)))
     findings += [
         examine("service", lambda: outside.check_service(place)),
         examine("claude", lambda: outside.check_claude(place)),

@@ -16,6 +16,7 @@ from daemon.doctor import Off
 from daemon.locations import Place
 from daemon.locks import daemon_exists
 from daemon.service import service_for
+from daemon.settings.excluded import idle_exclusions
 from daemon.settings.file import load_settings
 from daemon.state_format import check_state
 from indexers.errors import NotewatchError
@@ -27,6 +28,15 @@ def check_settings(place: Place) -> str:
     load_settings(place)
     check_state(Path(place.state))
     return place.settings_file
+
+
+def check_exclusions(place: Place) -> str:
+    settings = load_settings(place)
+    if not (folders := {*settings.claude.exclude, *settings.llm.exclude}):
+        raise Off("No folder is kept from models. Set claude.exclude or llm.exclude for that.")
+    if idle := idle_exclusions(place.vault, settings):
+        raise NotewatchError(" ".join(idle))
+    return f"Held back: {', '.join(sorted(folders))}"
 
 
 def check_daemon(place: Place) -> str:

@@ -9,7 +9,7 @@ from tomlkit.exceptions import TOMLKitError
 
 from daemon.locations import Place
 from daemon.settings import Settings
-from daemon.settings.file import check_key, flatten, parse_settings, settings_text
+from daemon.settings.file import check_key, flatten, load_settings, parse_settings, settings_text
 from indexers.errors import NotewatchError
 from indexers.files import replace_file
 
@@ -55,7 +55,7 @@ def _edit(place: Place, key: str, value: Any) -> Any:
     elif table.pop(name, None) is None:
         check_key(key)
     text = tomlkit.dumps(document)
-    settings = parse_settings(text)
+    parse_settings(text)
     place.register()
     replace_file(Path(place.settings_file).resolve(), text.encode())
-    return flatten(settings).get(key)
+    return flatten(load_settings(place)).get(key)

@@ -12,6 +12,7 @@ import msgspec.inspect
 
 from daemon.locations import Place
 from daemon.settings import Settings
+from daemon.settings.excluded import excluded_folder
 from indexers.errors import NotewatchError
 from indexers.vault.text import decode
 
@@ -83,6 +84,9 @@ def settings_text(place: Place) -> str:
 
 def load_settings(place: Place) -> Settings:
     try:
-        return parse_settings(settings_text(place))
+        settings = parse_settings(settings_text(place))
     except NotewatchError as error:
         raise NotewatchError(f"{place.settings_file}: {error}") from None
+    for section in (settings.claude, settings.llm):
+        section.exclude = [excluded_folder(place.vault, typed) for typed in section.exclude]
+    return settings

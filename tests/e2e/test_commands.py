@@ -59,6 +59,22 @@ def test_config_keeps_comments(vault):
     assert file.read_text().startswith("# mine")
 
 
+def test_an_excluded_folder_holds_however_it_is_typed(make_vault):
+    vault = make_vault("home/Notes")
+    vault.set("embedding.provider", "none")
+    for folder in "ABCD":
+        vault.write(f"{folder}/{folder}.md", "Otters.")
+    done = vault.run("config", "set", "claude.exclude", f"{vault.root}/A/, ~/Notes/B, c/**, Dairy")
+
+    assert done.stderr.count("holds nothing back") == 1 and "'Dairy'" in done.stderr
+    with vault.opened():
+        vault.sync()
+        assert vault.find("otters", for_claude=True) == ["D/D.md"]
+    assert "FAIL exclude" in vault.run("doctor").stdout
+    section = vault.cli("config", "get", "claude")["settings"]
+    assert section["claude.exclude"] == ["A", "B", "c", "Dairy"] and "role" not in section
+
+
 @pytest.mark.parametrize(
     ("key", "value", "advice"),
     [
