@@ -1,7 +1,11 @@
 """Writing files so that neither a crash nor another writer loses text."""
 
+import errno
+import fcntl
 import os
+import signal
 import stat
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -15,7 +19,7 @@ from indexers.errors import NotewatchError
 TEMPORARY_SUFFIX = ".notewatch-tmp"
 _STARTED = time.time() - 0.02  # files are stamped by a coarser clock
 _ATTEMPTS = 20
-_STRAGGLER_SECONDS = 0.005
+_STRAGGLER_SECONDS, _OPEN_SECONDS = 0.005, 2.0
 _UPDATING = RLock()  # two of our own threads could otherwise both pass the last comparison
 
 
@@ -64,7 +68,7 @@ def update_file(path: Path, change: Callable[[bytes], bytes]) -> bool:
     """Apply `change` to a file that others may be writing. Returns whether it differed.
 
     The file is compared again just before the rename. A writer that had it open across the
-    rename wrote to the old file, so that is watched a moment longer and its news carried over.
+    rename wrote to the old file, so that is watched until it is closed and its news carried over.
     """
     for _ in range(_ATTEMPTS):
         with _UPDATING, _open_regular(path) as old:
@@ -79,7 +83,7 @@ def update_file(path: Path, change: Callable[[bytes], bytes]) -> bool:
                 if path.read_bytes() != before:
                     continue
                 os.replace(staged, path)
-            time.sleep(_STRAGGLER_SECONDS)
+            _await_writers(old.fileno())
             old.seek(0)
             _carry_over(path, before, old.read(), change)
         return True
@@ -94,10 +98,30 @@ def _open_regular(path: Path) -> Iterator[BinaryIO]:
         yield file
 
 
+def _await_writers(descriptor: int) -> None:
+    deadline = time.monotonic() + _OPEN_SECONDS
+    time.sleep(_STRAGGLER_SECONDS)
+    while _has_writer(descriptor) and time.monotonic() < deadline:
+        time.sleep(_STRAGGLER_SECONDS)
+
+
+def _has_writer(descriptor: int) -> bool:
+    """Linux refuses a read lease while a file is open for writing. Elsewhere nothing tells."""
+    if sys.platform == "linux":
+        try:
+            # A broken lease is told by a signal, and the usual one would end this process.
+            fcntl.fcntl(descriptor, fcntl.F_SETSIG, signal.SIGURG)
+            fcntl.fcntl(descriptor, fcntl.F_SETLEASE, fcntl.F_RDLCK)
+            fcntl.fcntl(descriptor, fcntl.F_SETLEASE, fcntl.F_UNLCK)
+        except OSError as error:
+            return error.errno == errno.EAGAIN
+    return False
+
+
 def _carry_over(path: Path, before: bytes, late: bytes, change: Callable[[bytes], bytes]) -> None:
     if late == before:
         return
-    if late.startswith(before):
+    if before and late.startswith(before):  # an empty file was in the middle of a save
         with open(path, "ab") as new:
             new.write(late[len(before) :])
     elif late:

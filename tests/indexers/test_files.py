@@ -1,13 +1,16 @@
 import os
+import sys
 
 import pytest
 
+from indexers import files
 from indexers.errors import NotewatchError
 from indexers.files import create_file, update_file
 
 
 @pytest.fixture
-def file(home):
+def file(home, monkeypatch):
+    monkeypatch.setattr(files, "_OPEN_SECONDS", 0)  # these writers never close
     (home / "a.md").write_bytes(b"one\n")
     return home / "a.md"
 
@@ -54,6 +57,25 @@ def test_a_write_to_the_old_file_is_carried_over(file, monkeypatch, offset, resu
     with open(file, "r+b") as writer:
         after_the_rename(monkeypatch, lambda: os.pwrite(writer.fileno(), b"two\n", offset))
         update_file(file, bytes.upper)
+    assert file.read_bytes() == result
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs leases")
+@pytest.mark.parametrize(("mode", "result"), [("ab", b"one\n!two\n"), ("wb", b"two\n!")])
+def test_a_slow_writer_is_waited_for(file, monkeypatch, mode, result):
+    has_writer, looks = files._has_writer, []
+
+    def write_at_the_third_look(descriptor):
+        looks.append(descriptor)
+        if len(looks) == 3:
+            writer.write(b"two\n")
+            writer.close()
+        return has_writer(descriptor)
+
+    monkeypatch.setattr(files, "_OPEN_SECONDS", 60)
+    monkeypatch.setattr(files, "_has_writer", write_at_the_third_look)
+    with open(file, mode) as writer:
+        update_file(file, lambda data: data + b"!")
     assert file.read_bytes() == result
 
 
