@@ -1,6 +1,7 @@
 """Keeping `MEMORY.md` and its pages on disk."""
 
 import os
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -12,12 +13,13 @@ from indexers.index import Index
 from indexers.memory_index import block
 from indexers.memory_index.render import Rendering, render
 from indexers.vault.body import read_body
-from indexers.vault.note import is_note_path
+from indexers.vault.note import Note, is_note_path, within_any
 from indexers.vault.parse import INDEX_PAGE_MARK
 from indexers.vault.scan import MEMORY_FILE, check_present
 from indexers.vault.text import decode, read_bytes
 
 _NEW_PAGE = f"{INDEX_PAGE_MARK}\n".encode()
+_SLICE = 500
 
 
 class MemoryWriter:
@@ -63,12 +65,24 @@ class MemoryWriter:
             state = (self._index.outline_version, own_text)
             if self._cached and self._cached[0] == state:
                 return self._cached[1]
-            graph = self._index.graph_without(self._hidden)
-            notes = [note for path, note in graph.notes.items() if is_note_path(path)]
-            listed = {path for t in targets if (path := graph.resolver.resolve(t, MEMORY_FILE))}
-            incoming = {note.path: len(graph.incoming(note.path)) for note in notes}
+            every, resolver = list(self._index.notes.values()), self._index.graph.resolver
+            listed = {path for t in targets if (path := resolver.resolve(t, MEMORY_FILE))}
+        # Not `graph_without`: it keeps one graph, and Claude's tools need another.
+        hidden = {note.path for note in every if within_any(note.path, self._hidden)}
+        notes = [note for note in every if is_note_path(note.path) and note.path not in hidden]
+        incoming = self._backlinks(notes, hidden)
         self._cached = (state, render(notes, own_text, listed, incoming, self._place))
         return self._cached[1]
+
+    def _backlinks(self, notes: list[Note], hidden: set[str]) -> dict[str, int]:
+        """The lock is let go often, so that searches go on. A change meanwhile renders again."""
+        counts: dict[str, int] = {}
+        for start in range(0, len(notes), _SLICE):
+            with self._index.lock:
+                for note in notes[start : start + _SLICE]:
+                    counts[note.path] = len(self._index.graph.incoming(note.path) - hidden)
+            time.sleep(0)  # locks are not fair
+        return counts
 
     def _place(self, name: str) -> str:
         """A path for a page that is not one of the user's files."""

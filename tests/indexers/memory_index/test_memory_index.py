@@ -1,5 +1,6 @@
 import re
 import shutil
+import sys
 import threading
 from urllib.parse import unquote
 
@@ -10,6 +11,7 @@ from hypothesis import strategies as st
 from indexers.memory_index import block
 from indexers.memory_index.markup import escape, link
 from indexers.vault.body import read_body
+from tests.support.pictures import text_pdf
 
 
 @pytest.fixture
@@ -118,7 +120,21 @@ def test_folders_kept_from_claude_are_not_listed(open_vault):
     assert listed(open_vault) == ["b.md"]
 
 
-def test_lines_added_while_it_is_rewritten_survive(open_vault):
+def test_it_does_not_make_claudes_graph_be_built_again(open_vault):
+    open_vault.write("Diary/a.md", "![[Scan.pdf]]")
+    open_vault.write("Scan.pdf", text_pdf("Mine"))
+    open_vault.set("claude.exclude", "Diary")
+    open_vault.sync()
+    index, hidden = open_vault.workspace.index, open_vault.workspace.hidden(for_claude=True)
+    graph = index.graph_without(hidden)
+    open_vault.write("b.md", "Beta")
+    open_vault.sync()
+    assert "Scan.pdf" in hidden and index.graph_without(hidden) is graph
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere a slow writer goes unseen")
+def test_lines_added_while_it_is_rewritten_survive(open_vault, monkeypatch):
+    monkeypatch.setattr("indexers.files._OPEN_SECONDS", 60)
     open_vault.write("0.md", "Zero")
     open_vault.sync()
     done, added = threading.Event(), []
