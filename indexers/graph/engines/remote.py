@@ -18,7 +18,6 @@ class RemoteEngine:
     """For one thread at a time, but for `backlog` and `is_current`."""
 
     def __init__(self, index: Index) -> None:
-        self._sending = False
         self._index = index
         self._replica: Replica | None = None
         self._login: Connect | None = None
@@ -30,7 +29,7 @@ class RemoteEngine:
 
     def is_current(self) -> bool:
         replica = self._replica
-        return bool(replica and replica.is_compared and not (replica.backlog() or self._sending))
+        return bool(replica and replica.is_current())
 
     def size(self) -> tuple[int, int]:
         """How many nodes and edges Neo4j should have."""
@@ -53,9 +52,7 @@ class RemoteEngine:
             if not replica.is_compared or (
                 verify and replica.call(Count(), tuple[int, int]) != self.size()
             ):
-                self._sending = True
                 replica.compare_all()
-            self._sending |= bool(replica.backlog())
             replica.catch_up(interrupted)
 
     def query(self, statement: Statement, limit: int, timeout: float) -> Rows | None:
@@ -64,7 +61,6 @@ class RemoteEngine:
         if not (replica and self._login) or replica.backlog() > _SMALL_BACKLOG:
             return None
         with self._talking():
-            self._sending = bool(replica.backlog())
             replica.catch_up()
             if key := next(iter(replica.held), ""):
                 nodes, _ = replica.call(Count(key, seconds=_PROBE_SECONDS), tuple[int, int])
@@ -94,5 +90,3 @@ class RemoteEngine:
                 message = f"Neo4j does not answer at {self._login.uri}. Check the server."
                 raise NotewatchError(message) from None
             raise
-        finally:
-            self._sending = False

@@ -47,7 +47,7 @@ class Replica:
         self.graph = graph
         self.held: dict[str, Held] = {}
         self.words: set[str] = set()  # every label, type and property name that it has met
-        self.is_compared = False
+        self.is_compared = self._is_sending = False
         self._index = index
         self._changed: set[str] = set()
         self._gone: set[str] = set()
@@ -57,6 +57,10 @@ class Replica:
 
     def backlog(self) -> int:
         return len(self._changed) + len(self._gone)
+
+    def is_current(self) -> bool:
+        """For any thread."""
+        return self.is_compared and not (self.backlog() or self._is_sending)
 
     def is_alive(self) -> bool:
         try:
@@ -82,6 +86,7 @@ class Replica:
 
     def compare_all(self) -> None:
         """Ask what the engine holds, and owe it a look at every node."""
+        self.is_compared = False
         self.held = self.call(Read(), dict[str, Held])
         with self._index.lock:
             self._changed.update(self.graph.keys(), self.held)
@@ -89,6 +94,7 @@ class Replica:
 
     def catch_up(self, interrupted: Callable[[], bool] = lambda: False) -> None:
         while self.backlog() and not interrupted():
+            self._is_sending = True  # before the backlog shrinks
             change = Apply(nodes=[], old_edges=[], edges=[], old_nodes=[])
             compared: set[str] = set()
             has_room = True
@@ -98,6 +104,7 @@ class Replica:
                 time.sleep(0)  # locks are not fair, and a search may be waiting
             if change.nodes or change.old_edges or change.edges or change.old_nodes:
                 self.call(change, type(None))
+            self._is_sending = False
 
     def close(self) -> None:
         with self._index.lock:
