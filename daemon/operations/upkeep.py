@@ -1,5 +1,6 @@
 """Compacting the index, and copying the state."""
 
+import os
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -67,10 +68,11 @@ def backup(workspace: "Workspace", params: BackupParams) -> Backup:
 
 def _sizes(state: Path) -> dict[str, int]:
     sizes = dict.fromkeys(("index", "model answers", "logs", "other"), 0)
-    for file in state.rglob("*"):
+    # Unlike `rglob`, `walk` passes over a folder that a save has just removed.
+    for file in (Path(folder, name) for folder, _, names in os.walk(state) for name in names):
         top = file.relative_to(state).parts[0]
         kinds = {"index": top.startswith("index"), "model answers": ".sqlite" in top}
         part = next((k for k, fits in kinds.items() if fits), "logs" if ".log" in top else "other")
         with suppress(FileNotFoundError):
-            sizes[part] += file.stat().st_size * file.is_file()
+            sizes[part] += file.stat().st_size
     return sizes

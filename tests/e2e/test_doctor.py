@@ -39,7 +39,7 @@ def test_missing_options_are_no_failure_but_a_stopped_daemon_is(plain_vault):
 def test_each_broken_part_is_named_with_its_fix(plain_vault, tmp_path, home):
     vault = plain_vault
     git(vault.root, "init", "-q")
-    vault.cli("claude", "install")
+    vault.cli("claude", "install", env={"PATH": str(tmp_path)})  # never this machine's `claude`
     settings = home / ".claude/settings.json"
     settings.write_text(settings.read_text().replace(str(BIN), "/gone"))
     vault.set("embedding.provider", "local")

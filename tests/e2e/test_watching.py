@@ -13,7 +13,7 @@ from watchdog.events import EventsLostEvent
 from daemon import watcher as watching
 from daemon.locks import daemon_exists
 from tests.support.snapshot import fresh_snapshot, snapshot
-from tests.support.vault import eventually
+from tests.support.vault import eventually, has_ended
 
 
 @pytest.fixture
@@ -75,10 +75,9 @@ def test_updates_land_while_typing_never_pauses(live):
 def test_polling_finds_changes_without_events(live):
     live.set("watch.poll_seconds", 0.2)
     live.set("watch.poll", True)
+    eventually(lambda: "polling" in [part["state"] for part in live.call("status")["components"]])
     live.write("a.md", "polled")
     eventually(lambda: live.find("polled"))
-    states = {part["name"]: part["state"] for part in live.call("status")["components"]}
-    assert states["watcher"] == "polling"
 
 
 def test_a_vault_that_comes_back_is_watched_again(live, tmp_path):
@@ -142,10 +141,10 @@ def test_nothing_is_missing_after_a_kill_in_mid_index(vault, make_vault):
     workers = psutil.Process(vault.process.pid).children()
     vault.kill()
     assert os.path.exists(vault.place.socket)
-    assert not daemon_exists(vault.place)
+    eventually(lambda: not daemon_exists(vault.place))  # a child holds the lock until its exec
     vault.start().sync()
     vault.stop()
-    assert all(not w.is_running() or w.status() == psutil.STATUS_ZOMBIE for w in workers)
+    eventually(lambda: all(map(has_ended, workers)))
     with vault.opened():
         assert snapshot(vault) == fresh_snapshot(vault, make_vault("copy"))
 

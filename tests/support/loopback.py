@@ -1,13 +1,21 @@
 """Free ports and HTTP servers on the loopback interface."""
 
+import os
+import random
 import socket
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+    """Below those that the kernel hands out, so that it stays free until a slow server binds it."""
+    workers = int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", 1))
+    own = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+    while True:
+        port = random.SystemRandom().randrange(20_000 + own, 32_000, workers)
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
 
 
 class QuietHandler(BaseHTTPRequestHandler):

@@ -49,7 +49,8 @@ def main(folder, program, *words):
         try:
             pid, created = json.loads(pid_file.read_text())
             process = psutil.Process(pid)
-            return process.create_time() == created and process.status() != "zombie" and pid
+            is_same = abs(process.create_time() - created) < 2  # the boot time is not steady
+            return is_same and process.status() != "zombie" and pid
         except (FileNotFoundError, psutil.NoSuchProcess):
             return False
 

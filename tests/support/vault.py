@@ -5,9 +5,10 @@ import os
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import psutil
 from msgspec import to_builtins
 
 from daemon.client import Client
@@ -21,13 +22,20 @@ from daemon.workspace import Workspace
 BIN = Path(sys.executable).parent
 
 
-def eventually(condition, seconds=30):
+def eventually(condition, seconds=90):
     """Wait for a true result, and return it. The limit is generous: no test measures speed."""
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "it did not happen in time"
         time.sleep(0.02)
     return result
+
+
+def has_ended(process):
+    try:
+        return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
 
 
 class Vault:
@@ -125,5 +133,10 @@ class Vault:
 
     def state_holds(self, marker):
         """The files of the state folder in which these bytes stand."""
-        files = [file for file in Path(self.place.state).rglob("*") if file.is_file()]
-        return [file for file in files if marker.encode() in file.read_bytes()]
+        found = []
+        for folder, _, names in os.walk(self.place.state):
+            for file in (Path(folder, name) for name in names):
+                with suppress(FileNotFoundError):  # a save may be going on
+                    if file.is_file() and marker.encode() in file.read_bytes():
+                        found.append(file)
+        return found

@@ -155,6 +155,7 @@ def test_results_are_bounded(client, vault):
     vault.write("Long.md", long)
     for number in range(80):
         vault.write(f"Sea {number}.md", "The sea is wide. " * 50)
+    vault.start().sync()
     found = client.text("search", query="sea", k=10_000)
     assert len(found.encode()) <= MAX_REPLY_BYTES
     assert json.loads(found)["truncated"] and len(json.loads(found)["results"]) > 20

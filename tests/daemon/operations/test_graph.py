@@ -28,12 +28,13 @@ NOTES = {
 
 
 @pytest.fixture
-def notes(open_vault):
-    open_vault.set("embedding.provider", "none")
+def notes(vault):
+    vault.set("embedding.provider", "none")
     for path, text in NOTES.items():
-        open_vault.write(path, text)
-    open_vault.sync()
-    return open_vault
+        vault.write(path, text)
+    with vault.opened():
+        vault.sync()
+        yield vault
 
 
 def ids(answer):
@@ -149,6 +150,7 @@ def test_names_stay_text_in_exports(notes):
 
 
 def test_an_indexed_attachment_is_an_attachment_with_backlinks(notes):
+    notes.workspace.pipeline.stop()  # or a scan could find that the board is not on disk
     index = notes.workspace.index
     board = replace(note("b.md", "[[Tiles]]"), path="b.canvas", name="")
     index.apply(Change(put=[board], attached={"b.canvas"}))

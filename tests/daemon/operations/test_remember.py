@@ -14,6 +14,7 @@ FACT = "We deploy the tide service on Tuesdays, because the harbour is closed th
 @pytest.fixture
 def notes(vault):
     vault.set("embedding.provider", "none")
+    vault.set("memory_index.enabled", False)  # so that only the test writes in the vault
     with vault.opened():
         yield vault
 
@@ -27,7 +28,7 @@ def properties(vault, path):
 
 
 def files(vault):
-    return {f: f.read_bytes() for f in vault.root.rglob("*") if f.is_file() and f.stem != "MEMORY"}
+    return {f: f.read_bytes() for f in vault.root.rglob("*") if f.is_file()}
 
 
 def test_a_memory_is_a_well_formed_note(notes):

@@ -66,9 +66,8 @@ def test_two_vaults_of_one_name_get_two_services(make_vault):
 
 def test_the_templates_ship_in_a_wheel_built_from_the_sdist(tmp_path):
     root = Path(__file__).parents[3]
-    subprocess.run(
-        [BIN / "uv", "build", "-q", "--python", sys.executable, "-o", tmp_path, root], check=True
-    )
+    build = [BIN / "uv", "build", "-q", "--offline", "--no-build-isolation"]
+    subprocess.run([*build, "--python", sys.executable, "-o", tmp_path, root], check=True)
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         for source in (root / "systemd/notewatch.service", root / "launchd/notewatch.plist"):
             assert wheel.read(f"daemon/service/templates/{source.name}") == source.read_bytes()

@@ -2,6 +2,7 @@ import os
 import socket
 import sys
 import threading
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -21,6 +22,12 @@ def calls(tmp_path, monkeypatch):
     return put_on_path(tmp_path / "manager", monkeypatch)
 
 
+def priorities(pid):
+    for thread in psutil.Process(pid).threads():
+        with suppress(ProcessLookupError):  # a connection's thread ends with it
+            yield os.getpriority(os.PRIO_PROCESS, thread.id)
+
+
 @linux
 def test_install_takes_over_and_start_and_stop_go_through_the_manager(make_vault, calls):
     vault = make_vault("My 100% $vault")
@@ -31,8 +38,8 @@ def test_install_takes_over_and_start_and_stop_go_through_the_manager(make_vault
     installed = vault.cli("service", "install")
     pid = vault.call("status")["pid"]
     assert pid != by_hand and ["systemctl", "--user", "enable", installed["name"]] in calls()
-    nice = [os.getpriority(os.PRIO_PROCESS, thread.id) for thread in psutil.Process(pid).threads()]
-    assert nice[0] == os.getpriority(os.PRIO_PROCESS, 0) and max(nice) >= 10
+    eventually(lambda: max(priorities(pid)) >= 10)
+    assert psutil.Process(pid).nice() == psutil.Process().nice()
     assert not vault.cli("service", "install")["changed"]
     assert vault.call("status")["pid"] == pid
 
@@ -78,8 +85,9 @@ def test_the_daemon_speaks_the_notify_protocol(vault, tmp_path, monkeypatch, abs
 
         assert listener.recv(999) == b"READY=1"
         assert listener.recv(999) == b"WATCHDOG=1\nSTATUS=0 notes, 0 pending"
-        vault.stop()
+        vault.process.terminate()
         eventually(lambda: listener.recv(999) == b"STOPPING=1")
+        assert vault.process.wait(120) == 0
 
 
 def test_the_watchdog_is_not_fed_while_the_pipeline_is_stuck(open_vault, tmp_path, monkeypatch):

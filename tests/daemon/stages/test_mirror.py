@@ -12,7 +12,7 @@ from daemon.settings.neo4j import Neo4j
 from daemon.stages import mirror
 from daemon.stages.mirror import check_neo4j
 from indexers.errors import NotewatchError
-from indexers.graph.engines import replica
+from indexers.graph.engines import remote, replica
 from tests.support.cypher_cases import ANSWERED, DEFUSED, PARAMS, VAULT
 from tests.support.graphs import apply_step, steps
 from tests.support.loopback import free_port
@@ -54,11 +54,15 @@ def fill(vault, files=VAULT):
 def mirrored(vault, server, monkeypatch):
     """In this process, but with the mirror at work as it is in a daemon."""
     monkeypatch.setattr(mirror, "CHECK_SECONDS", 0.3)
+    # A server that has just started on a busy machine must not pass for one that is down.
+    monkeypatch.setattr(mirror, "_QUERY_WAIT_SECONDS", 120)
+    monkeypatch.setattr(remote, "_PROBE_SECONDS", 120)
     fill(vault)
+    server.connect(vault)
     with vault.opened() as workspace:
         vault.sync()
         workspace.is_daemon = True
-        server.connect(vault)
+        workspace.mirror.request()
         await_mirror(vault)
         yield vault
 
@@ -76,18 +80,19 @@ def test_both_engines_give_the_same_answers_beside_other_data(mirrored, make_vau
     server.rows("CREATE (:Note:Story {name: 'foreign'})-[:BLOQUEADA_POR]->(:Pendencia:Tag)")
     for query, rows in ANSWERED.items():
         there, here = (
-            mirrored.call("graph query", query=query, params=PARAMS, engine=engine)
+            mirrored.call("graph query", query=query, params=PARAMS, engine=engine, timeout=120)
             for engine in ("neo4j", "embedded")
         )
         assert (there["rows"], there["columns"]) == (rows, here["columns"]), query
     for query in DEFUSED:
         with pytest.raises(NotewatchError, match="Invalid input"):
-            mirrored.call("graph query", query=query)
-    assert mirrored.call("graph query", query="RETURN 1")["engine"] == "neo4j"
+            mirrored.call("graph query", query=query, timeout=120)
+    assert mirrored.call("graph query", query="RETURN 1", timeout=120)["engine"] == "neo4j"
 
 
 def test_a_query_keeps_to_its_limits(mirrored):
-    capped = mirrored.call("graph query", query="UNWIND range(1, 9999) AS n RETURN n", limit=1)
+    many = "UNWIND range(1, 9999) AS n RETURN n"
+    capped = mirrored.call("graph query", query=many, limit=1, timeout=120)
     assert (capped["rows"], capped["truncated"], capped["engine"]) == ([[1]], True, "neo4j")
     endless = "UNWIND range(1, 999999) AS a UNWIND range(1, 999999) AS b RETURN sum(a + b)"
     with pytest.raises(NotewatchError, match=r"more than 0\.2 s"):
@@ -135,7 +140,8 @@ def test_hidden_folders_are_never_asked_of_neo4j(mirrored):
 def test_a_wiped_database_gives_no_wrong_answer_and_heals(mirrored, server):
     for wipe in ("MATCH (n) DETACH DELETE n", "MATCH ()-[e:TAGGED]->() DELETE e"):
         server.rows(wipe)
-        assert mirrored.call("graph query", query="MATCH (n:Tag) RETURN count(n)")["rows"] == [[2]]
+        tags = mirrored.call("graph query", query="MATCH (n:Tag) RETURN count(n)", timeout=120)
+        assert tags["rows"] == [[2]]
         eventually(lambda: server.rows("MATCH ()-[e:TAGGED]->() RETURN count(e)") == [[2]])
         assert_equal_graphs(mirrored)
 
@@ -165,7 +171,9 @@ def test_a_server_killed_in_mid_mirror_ends_equal(mirrored, server, monkeypatch)
     assert_equal_graphs(mirrored)
 
 
-def test_a_frozen_server_holds_up_nothing(mirrored, server):
+def test_a_frozen_server_holds_up_nothing(mirrored, server, monkeypatch):
+    monkeypatch.setattr(mirror, "_QUERY_WAIT_SECONDS", 0.1)
+    monkeypatch.setattr(remote, "_PROBE_SECONDS", 0.1)
     os.kill(server.process.pid, signal.SIGSTOP)
     try:
         mirrored.write("New.md", "walrus")
@@ -175,6 +183,8 @@ def test_a_frozen_server_holds_up_nothing(mirrored, server):
         assert mirrored.call("graph query", query=query)["rows"] == [["New.md"]]
     finally:
         os.kill(server.process.pid, signal.SIGCONT)
+    monkeypatch.setattr(mirror, "_QUERY_WAIT_SECONDS", 120)
+    monkeypatch.setattr(remote, "_PROBE_SECONDS", 120)
     assert_equal_graphs(mirrored)
 
 

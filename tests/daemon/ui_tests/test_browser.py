@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -12,7 +13,7 @@ import pytest
 from tests.support.minio import Minio, fetch
 from tests.support.programs import require
 from tests.support.site import LOGIN, PASSWORD
-from tests.support.vault import BIN, eventually
+from tests.support.vault import BIN, eventually, has_ended
 
 ORDER = """*** Settings ***
 Resource    notewatch.resource
@@ -115,19 +116,18 @@ def test_headed_opens_a_window_whatever_the_suite_says(project, shop, display):
     assert shop.agents and not any("Headless" in agent for agent in shop.agents)
 
 
+def is_browser(process):
+    with suppress(psutil.NoSuchProcess):  # some of its helpers are short-lived
+        return "chrom" in process.name()
+    return False
+
+
 def test_killing_the_command_leaves_no_browser(project, shop):
     project.write("a.robot", PLAIN.format(start="New Browser", step="Sleep    200"))
     command = [BIN / "notewatch", "test", "--url", shop.url, "--vault", project.vault.root]
     with psutil.Popen(command, cwd=project.root, env=os.environ | project.env) as process:
         eventually(lambda: shop.agents, 120)
         children = process.children(recursive=True)
-        assert any("chrom" in child.name() for child in children)
+        assert any(map(is_browser, children))
         process.kill()
-
-    def is_gone(child):
-        try:
-            return child.status() == psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return True
-
-    eventually(lambda: all(map(is_gone, children)))
+    eventually(lambda: all(map(has_ended, children)))

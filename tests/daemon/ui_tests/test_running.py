@@ -13,6 +13,7 @@ from daemon.ui_tests import logs, runner, suites
 from daemon.ui_tests.results import Outcome, Run
 from daemon.ui_tests.summary import summarise
 from indexers.errors import NotewatchError
+from tests.support.vault import eventually
 
 
 def suite(*lines, settings=""):
@@ -75,19 +76,37 @@ def test_each_kind_of_failure_names_its_step(project):
     assert "No module named 'Missing'" in errors[0]
 
 
-def test_the_time_limit_keeps_what_was_done(project):
+def start_the_limit_when(condition, monkeypatch):
+    """Robot Framework may take any time to start."""
+    wait = subprocess.Popen.wait
+    monkeypatch.setattr(
+        subprocess.Popen, "wait", lambda *a, **k: eventually(condition) and wait(*a, **k)
+    )
+
+
+def test_the_time_limit_keeps_what_was_done(project, monkeypatch):
+    monkeypatch.setattr(runner, "GRACE_SECONDS", 120)
+    journal = project.root.parent / "output" / runner.JOURNAL
+    start_the_limit_when(lambda: journal.exists() and "Slow" in journal.read_text(), monkeypatch)
     project.write("a.robot", suite("Quick", "  Log  1", "Slow", "  Sleep  200", "Last", "  Log  1"))
-    done = project.test("--timeout", "6")
-    assert done.returncode == 1
-    assert "1 passed, 1 failed, 1 skipped" in done.stdout
-    assert "time limit of 6 s" in done.stdout and "Sleep at a.robot:7" in done.stdout
+    outcomes, errors, stopped = run(project, seconds=0.1)
+    summary = summarise(Run("shop", "", 1, outcomes, errors, stopped), "")
+    assert stopped and "1 passed, 1 failed, 1 skipped" in summary
+    assert "time limit of 0.1 s" in summary and "Sleep at a.robot:7" in summary
+
+
+def test_the_command_fails_at_its_time_limit(project):
+    project.write("a.robot", suite("Slow", "  Sleep  200"))
+    done = project.test("--timeout", "0.01")
+    assert done.returncode == 1 and "time limit of 0.01 s" in done.stdout
 
 
 def test_a_suite_that_will_not_stop_is_killed(project, monkeypatch):
     monkeypatch.setattr(runner, "GRACE_SECONDS", 0.2)
-    deaf = "  Evaluate  signal.signal(15, signal.SIG_IGN) and time.sleep(200)"
+    start_the_limit_when((project.root / "deaf").exists, monkeypatch)
+    deaf = "  Evaluate  signal.signal(15, signal.SIG_IGN), open('deaf', 'w'), time.sleep(200)"
     project.write("a.robot", suite("Deaf", deaf))
-    outcomes, _, stopped = run(project, seconds=6)
+    outcomes, _, stopped = run(project, seconds=0.1)
     assert stopped and outcomes == [Outcome("A: Deaf", "failed", message="It never ended.")]
 
 

@@ -23,11 +23,11 @@ def ask(engine, query, limit=1000, timeout=60):
 
 
 def engine_processes():
-    found = []
+    found = set()
     for child in psutil.Process().children():
         with suppress(psutil.NoSuchProcess):
             if "indexers.graph.engines.embedded" in child.cmdline():
-                found.append(child)
+                found.add(child)
     return found
 
 
@@ -98,14 +98,15 @@ def test_limits_end_a_query_and_not_the_engine():
 
 
 def test_it_starts_on_first_use_survives_a_kill_and_stops_when_unused(monkeypatch):
+    earlier = engine_processes()  # other tests'
     with closing(LocalEngine(new_index({"a.md": ""}))) as engine:
-        assert not engine_processes()
+        assert engine_processes() <= earlier
         ask(engine, "RETURN 1")
-        (process,) = engine_processes()
+        (process,) = engine_processes() - earlier
         process.kill()
         monkeypatch.setattr(local, "IDLE_SECONDS", 0.1)
         assert ask(engine, "MATCH (n) RETURN count(n)").rows == [[1]]
-        eventually(lambda: not engine_processes())
+        eventually(lambda: engine_processes() <= earlier)
 
 
 @settings(max_examples=25)
