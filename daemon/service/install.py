@@ -1,6 +1,5 @@
 """Installing and removing the service."""
 
-import os
 import time
 from pathlib import Path
 
@@ -46,9 +45,7 @@ def install(service: Service) -> Installed:
         _stop(service)
         stop_daemon(place)
         start_service(service)
-    notes = secrets_left_behind()
-    if service.platform == "systemd" and not _lingers():
-        notes.append("It runs while you are logged in. For always: `loginctl enable-linger`.")
+    notes = secrets_left_behind() + service.caveats()
     return Installed(service.platform, service.name, str(service.file), changed, notes)
 
 
@@ -59,9 +56,8 @@ def uninstall(service: Service) -> Installed:
         _stop(service)
         service.disable()
     service.file.unlink(missing_ok=True)
-    (service.file.parent / "default.target.wants" / service.name).unlink(missing_ok=True)
-    if existed and reachable:
-        service.forget()
+    if existed:
+        service.forget(reachable)
     return Installed(service.platform, service.name, str(service.file), existed)
 
 
@@ -71,7 +67,3 @@ def _stop(service: Service) -> None:
     service.stop()
     while was_active and daemon_exists(service.place) and time.monotonic() < deadline:
         time.sleep(0.02)
-
-
-def _lingers() -> bool:
-    return os.path.exists(f"/var/lib/systemd/linger/{os.environ.get('USER') or '?'}")

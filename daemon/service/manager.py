@@ -65,8 +65,11 @@ class Service(ABC):
     @abstractmethod
     def where_to_look(self) -> str: ...
 
-    def forget(self) -> None:  # noqa: B027
+    def forget(self, is_reachable: bool) -> None:  # noqa: B027
         """Called once the file is removed."""
+
+    def caveats(self) -> list[str]:
+        return []
 
 
 def ask(*command: str, environment: dict[str, str] | None = None) -> str:

@@ -16,6 +16,7 @@ _SPECIAL = re.compile(r"[\x00-\x1f\x7f\\\"\udc80-\udcff]")
 # systemd refuses these in a program's path, however they are quoted, or expands them by half.
 _UNFIT_PROGRAM = re.compile(r"[\x00-\x1f\x7f\\\"'$]")
 _ENV = "/usr/bin/env"
+_SYSTEMCTL = ("systemctl", "--user")
 
 
 def _escaped(text: str) -> str:
@@ -56,8 +57,15 @@ class Systemd(Service):
     def disable(self) -> None:
         _systemctl("disable", self.name)
 
-    def forget(self) -> None:
-        _systemctl("daemon-reload")
+    def forget(self, is_reachable: bool) -> None:
+        (self.file.parent / "default.target.wants" / self.name).unlink(missing_ok=True)
+        if is_reachable:
+            _systemctl("daemon-reload")
+
+    def caveats(self) -> list[str]:
+        if os.path.exists(f"/var/lib/systemd/linger/{os.environ.get('USER') or '?'}"):
+            return []
+        return ["It runs while you are logged in. For always: `loginctl enable-linger`."]
 
     def start(self) -> None:
         _systemctl("start", "--no-block", self.name)
@@ -77,9 +85,6 @@ class Systemd(Service):
 
     def where_to_look(self) -> str:
         return f"`journalctl --user -u {self.name}`"
-
-
-_SYSTEMCTL = ("systemctl", "--user")
 
 
 def _systemctl(*words: str) -> str:
