@@ -70,6 +70,14 @@ class Place:
         if not default_vault():
             self.make_default()
 
+    def unregister(self) -> None:
+        """Its settings and state stay, and count again if it is ever named."""
+        os.unlink(os.path.join(self.config, "vault"))
+        if default_vault() == self.vault:
+            os.unlink(os.path.join(config_home(), "default-vault"))
+            if len(others := known_vaults()) == 1:
+                Place(others[0]).make_default()
+
     def make_default(self) -> None:
         _write_path(os.path.join(config_home(), "default-vault"), self.vault)
 

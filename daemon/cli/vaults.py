@@ -1,18 +1,26 @@
 """`vaults`."""
 
+import shlex
 from argparse import ArgumentParser, Namespace
 
 from daemon.cli.main import Result, handle
+from daemon.cli.terminal import warn
 from daemon.locations import Place, default_vault, known_vaults
 from daemon.locks import daemon_exists
+from indexers.errors import NotewatchError
 
 
 def add_vaults(parser: ArgumentParser) -> None:
     parser.add_argument("--default", metavar="VAULT", help="use this vault when none is named")
+    parser.add_argument(
+        "--forget", metavar="VAULT", help="stop its daemon and service, and take it off the list"
+    )
     handle(parser, _run, _show)
 
 
 def _run(args: Namespace) -> Result:
+    if args.forget:
+        _forget(Place(args.forget))
     if args.default:
         place = Place(args.default)
         place.register()
@@ -27,6 +35,24 @@ def _run(args: Namespace) -> Result:
             for path in known_vaults()
         ]
     }
+
+
+def _forget(place: Place) -> None:
+    from daemon.claude.installed import installed
+    from daemon.control import stop_daemon
+    from daemon.service import service_for
+    from daemon.service.install import uninstall
+
+    if not place.is_known():
+        raise NotewatchError(f"{place.vault} is not a known vault. `notewatch vaults` lists them.")
+    if (claude := installed(place)).hooks or claude.server:  # its tools would start it again
+        command = shlex.join(["notewatch", "claude", "uninstall", "--vault", place.vault])
+        raise NotewatchError(f"Claude Code still uses it. First run `{command}`.")
+    uninstall(service_for(place))
+    stop_daemon(place)
+    place.unregister()
+    folders = " and ".join(dict.fromkeys((place.config, place.state)))
+    warn([f"Its settings and index, with the text of its notes, stay until you delete {folders}."])
 
 
 def _show(result: Result) -> None:

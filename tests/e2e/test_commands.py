@@ -48,6 +48,13 @@ def test_the_vault_is_the_one_that_holds_the_current_folder(make_vault, tmp_path
     assert chosen(second.write("sub/a.md", "").parent) == second.place.vault
     assert chosen(tmp_path) == first.place.vault
 
+    first.cli("claude", "install", env={"PATH": str(tmp_path)})  # never this machine's `claude`
+    assert "claude uninstall" in first.run("vaults", "--forget", first.root).stderr
+    first.cli("claude", "uninstall", env={"PATH": str(tmp_path)})
+    left = first.cli("vaults", "--forget", first.root)["vaults"]
+    assert left == [{"path": second.place.vault, "default": True, "running": False}]
+    assert chosen(first.root) == second.place.vault
+
 
 def test_config_keeps_comments(vault):
     vault.place.register()
