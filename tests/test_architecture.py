@@ -23,6 +23,11 @@ def test_indexers_know_nothing_of_the_daemon():
     ]
 
 
+def test_only_the_command_imports_the_cli():
+    files = set((ROOT / "daemon").rglob("*.py")) - set((ROOT / "daemon/cli").glob("*.py"))
+    assert [file.name for file in files if "daemon.cli." in file.read_text()] == ["__main__.py"]
+
+
 @pytest.mark.parametrize("module", ["daemon.hook", "daemon.cli.search"])
 def test_the_fast_paths_import_only_the_standard_library(module):
     assert imported_by(module) == {"daemon", "indexers"}

@@ -1,4 +1,4 @@
-"""Questions on stderr, which leaves stdout to the result."""
+"""`init`'s questions on stderr, which leaves stdout to the result."""
 
 import sys
 
@@ -6,13 +6,12 @@ from daemon.cli.terminal import plain
 from indexers.errors import NotewatchError
 
 
-def say(text: str = "") -> None:
-    print(plain(text), file=sys.stderr, flush=True)
-
-
-class Asker:
+class TerminalAsker:
     def __init__(self, take_defaults: bool) -> None:
         self.take_defaults = take_defaults
+
+    def say(self, text: str = "") -> None:
+        print(plain(text), file=sys.stderr, flush=True)
 
     def text(self, question: str, default: str = "", shown: str = "") -> str:
         if self.take_defaults:
@@ -20,22 +19,20 @@ class Asker:
         hint = f" [{shown or default}]" if shown or default else ""
         print(plain(f"{question}{hint} "), end="", file=sys.stderr, flush=True)
         if not (line := sys.stdin.readline()):
-            say()
+            self.say()
             raise NotewatchError("There is nobody to ask. Pass --yes to take the defaults.")
         return line.strip() or default
 
     def confirm(self, question: str, default: bool, given: bool | None = None) -> bool:
-        """`given` is the answer from a flag."""
         while given is None:
             answer = self.text(question, "yes" if default else "no", "Y/n" if default else "y/N")
             given = {"y": True, "yes": True, "n": False, "no": False}.get(answer.lower())
         return given
 
     def choose(self, question: str, options: list[str], or_text: bool = False) -> int | str:
-        """The option's position, the first by default. With `or_text`, else what was typed."""
         if not self.take_defaults:
             for number, option in enumerate(options, 1):
-                say(f"  {number}. {option}")
+                self.say(f"  {number}. {option}")
         while True:
             answer = self.text(question, "1")
             if answer.isdecimal() and 1 <= int(answer) <= len(options):

@@ -1,7 +1,11 @@
 """`init`."""
 
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+from dataclasses import fields
+from functools import partial
 
+from daemon.cli.asking import TerminalAsker
+from daemon.cli.calling import call
 from daemon.cli.main import Result, handle
 from daemon.cli.terminal import BOLD, plain, style, warn
 
@@ -34,10 +38,14 @@ def add_init(parser: ArgumentParser) -> None:
 def _run(args: Namespace) -> Result:
     from msgspec import to_builtins
 
+    from daemon.onboarding.answers import Flags
     from daemon.onboarding.plan import make_plan
-    from daemon.onboarding.steps import carry_out
+    from daemon.onboarding.steps import Steps
 
-    return dict(to_builtins(carry_out(make_plan(args))))
+    args.vault, ask = args.folder or args.vault, TerminalAsker(args.yes)
+    plan = make_plan(Flags(*(getattr(args, flag.name) for flag in fields(Flags))), ask)
+    args.vault = plan.place.vault
+    return dict(to_builtins(Steps(plan, partial(call, args), ask.say).carry_out()))
 
 
 def _show(result: Result) -> None:

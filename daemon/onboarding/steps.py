@@ -1,21 +1,18 @@
 """Carrying out the plan. An optional step that fails is reported, and the rest go on."""
 
 import shlex
-from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from msgspec import Struct
 
 from daemon.claude.install import install as install_claude
-from daemon.cli.calling import call
-from daemon.cli.main import Result
 from daemon.control import start_daemon
 from daemon.git.repository import GitError, start_git
 from daemon.locations import Place, find_place
 from daemon.locks import daemon_exists
-from daemon.onboarding.asking import say
 from daemon.onboarding.plan import Plan
 from daemon.onboarding.starters import FIRST_SEARCH, write_starters
 from daemon.service import service_for
@@ -37,76 +34,99 @@ class Report(Struct):
     running: bool = False
     suggestion: str = ""
 
-    def did(self, what: str) -> None:
-        self.done.append(what)
-        say(f"  {what}")
+
+class Steps:
+    """`call` runs an operation on the vault, and `say` tells the user of progress."""
+
+    def __init__(
+        self, plan: Plan, call: Callable[..., dict[str, Any]], say: Callable[[str], None]
+    ) -> None:
+        self._plan, self._call, self._say = plan, call, say
+        self._report = Report(plan.place.vault, remarks=list(plan.skipped))
+
+    def carry_out(self) -> Report:
+        self._say("")
+        self._prepare_vault()
+        self._set_up()
+        self._index()
+        return self._report
+
+    def _prepare_vault(self) -> None:
+        plan, root = self._plan, Path(self._plan.place.vault)
+        root.mkdir(parents=True, exist_ok=True)
+        plan.place.register()
+        for key, value in plan.settings.items():
+            set_setting(plan.place, key, value)
+            self._did(f"Set {key} to {value or 'its default'}.")
+        settings = load_settings(plan.place)
+        if plan.starters:
+            files = write_starters(root / settings.memories.folder)
+            self._did(f"Wrote {count(len(files), 'starter note')} in {files[0].parent}.")
+        # Not in an empty folder, which may be the mount point of a drive that is away.
+        drop = settings.images.drop_folder
+        is_ours = settings.role == "primary" and drop and not drop.startswith(("/", "~"))
+        if is_ours and any(root.iterdir()) and not (root / drop).exists():
+            with self._trying("The drop folder"):
+                (root / drop).mkdir(parents=True)
+                self._did(f'Made the folder "{drop}". An image put there gets a note.')
+
+    def _set_up(self) -> None:
+        plan, place, remarks = self._plan, self._plan.place, self._report.remarks
+        if daemon_exists(place):
+            self._call("reload")
+        if plan.git_init:
+            with self._trying("Git"):
+                _git_init(Path(place.vault))
+                self._did("Made the vault a git repository.")
+        if plan.service:
+            with self._trying("The service"):
+                service = install_service(service_for(place))
+                self._did(f"Installed {service.name}." if service.changed else "The service is on.")
+                remarks += service.notes
+        if plan.start and start_daemon(place):
+            self._did("Started the daemon.")
+        if plan.claude:
+            with self._trying("Claude Code"):
+                outcome = install_claude(place)
+                self._did(f"Set up Claude Code, in {outcome.settings_file}.")
+                remarks += [*outcome.warnings, *(f"To finish: {c}" for c in outcome.remaining)]
+                remarks.append(outcome.notice)
+
+    def _index(self) -> None:
+        plan, report = self._plan, self._report
+        self._say("  Indexing. The first time, this downloads an embedding model.")
+        report.remarks += self._call("sync", long=True)["waiting_on"]
+        listed = self._call("list", {"limit": _CONSIDERED_NOTES})
+        report.notes, report.running = listed["total"], daemon_exists(plan.place)
+        self._did(f"Indexed {count(report.notes, 'note')}.")
+        if plan.git_init and report.notes:
+            commit = self._call("commit")
+            if commit["committed"]:
+                self._did("Made the first commit.")
+            else:
+                report.remarks.append(commit["reason"])
+        query = FIRST_SEARCH if plan.starters else self._best_known_title(listed["notes"])
+        report.suggestion = _search_command(plan.place, query)
+
+    def _best_known_title(self, notes: list[dict[str, Any]]) -> str:
+        """Of the most linked note that has a description. The newest may be a bare template."""
+        hubs = self._call("graph stats", {"limit": 100})["hubs"]
+        links = {hub["path"]: hub["incoming"] for hub in hubs}
+        best = max(
+            notes, key=lambda n: (bool(n["description"]), links.get(n["path"], 0)), default=None
+        )
+        return str(best["title"]) if best else "anything"
+
+    def _did(self, what: str) -> None:
+        self._report.done.append(what)
+        self._say(f"  {what}")
 
     @contextmanager
-    def trying(self, what: str) -> Iterator[None]:
+    def _trying(self, what: str) -> Iterator[None]:
         try:
             yield
         except (NotewatchError, OSError) as error:
-            self.failed.append(f"{what}: {error}")
-
-
-def carry_out(plan: Plan) -> Report:
-    place, report = plan.place, Report(plan.place.vault, remarks=list(plan.skipped))
-    here = Namespace(vault=place.vault)
-    say()
-    _prepare_vault(plan, report)
-    if daemon_exists(place):
-        call(here, "reload")
-    if plan.git_init:
-        with report.trying("Git"):
-            _git_init(Path(place.vault))
-            report.did("Made the vault a git repository.")
-    if plan.service:
-        with report.trying("The service"):
-            service = install_service(service_for(place))
-            report.did(f"Installed {service.name}." if service.changed else "The service is on.")
-            report.remarks += service.notes
-    if plan.start and start_daemon(place):
-        report.did("Started the daemon.")
-    if plan.claude:
-        with report.trying("Claude Code"):
-            outcome = install_claude(place)
-            report.did(f"Set up Claude Code, in {outcome.settings_file}.")
-            report.remarks += [*outcome.warnings, *(f"To finish: {c}" for c in outcome.remaining)]
-            report.remarks.append(outcome.notice)
-    say("  Indexing. The first time, this downloads an embedding model.")
-    report.remarks += call(here, "sync", long=True)["waiting_on"]
-    listed = call(here, "list", {"limit": _CONSIDERED_NOTES})
-    report.notes, report.running = listed["total"], daemon_exists(place)
-    report.did(f"Indexed {count(report.notes, 'note')}.")
-    if plan.git_init and report.notes:
-        commit = call(here, "commit")
-        if commit["committed"]:
-            report.did("Made the first commit.")
-        else:
-            report.remarks.append(commit["reason"])
-    query = FIRST_SEARCH if plan.starters else _best_known_title(here, listed["notes"])
-    report.suggestion = _search_command(place, query)
-    return report
-
-
-def _prepare_vault(plan: Plan, report: Report) -> None:
-    root = Path(plan.place.vault)
-    root.mkdir(parents=True, exist_ok=True)
-    plan.place.register()
-    for key, value in plan.settings.items():
-        set_setting(plan.place, key, value)
-        report.did(f"Set {key} to {value or 'its default'}.")
-    settings = load_settings(plan.place)
-    if plan.starters:
-        files = write_starters(root / settings.memories.folder)
-        report.did(f"Wrote {count(len(files), 'starter note')} in {files[0].parent}.")
-    # Not in an empty folder, which may be the mount point of a drive that is away.
-    drop = settings.images.drop_folder
-    is_ours = settings.role == "primary" and drop and not drop.startswith(("/", "~"))
-    if is_ours and any(root.iterdir()) and not (root / drop).exists():
-        with report.trying("The drop folder"):
-            (root / drop).mkdir(parents=True)
-            report.did(f'Made the folder "{drop}". An image put there gets a note.')
+            self._report.failed.append(f"{what}: {error}")
 
 
 def _git_init(root: Path) -> None:
@@ -114,14 +134,6 @@ def _git_init(root: Path) -> None:
     _, errors = process.communicate()
     if process.returncode:
         raise GitError("init", errors.decode(errors="replace"))
-
-
-def _best_known_title(here: Namespace, notes: list[Result]) -> str:
-    """Of the most linked note that has a description. The newest may be a bare template."""
-    hubs = call(here, "graph stats", {"limit": 100})["hubs"]
-    links = {hub["path"]: hub["incoming"] for hub in hubs}
-    best = max(notes, key=lambda n: (bool(n["description"]), links.get(n["path"], 0)), default=None)
-    return str(best["title"]) if best else "anything"
 
 
 def _search_command(place: Place, query: str) -> str:

@@ -99,3 +99,14 @@ def test_flags_decide_and_a_larger_repository_is_left_alone(make_vault, home, ca
     assert "notewatch-hook" in (home / ".claude/settings.json").read_text()
     assert vault.cli("config", "get", "embedding.languages")["value"] == ["english", "portuguese"]
     assert not calls()
+
+
+def test_another_provider_does_not_keep_the_old_ones_model(vault, tmp_path):
+    (tmp_path / "tools/codex").touch(0o755)  # only looked for: the vault has nothing to extract
+    vault.write("A.md", "---\nextract: false\n---\n")
+    for key, value in {"embedding.provider": "none", "llm.model": "llama"}.items():
+        vault.set(key, value)
+    options = ("init", "--yes", "--no-start", "--no-git")
+
+    assert "Set llm.model to its default." in vault.cli(*options, "--llm", "codex")["done"]
+    assert "Set llm.model to small." in vault.cli(*options, "--llm-model", "small")["done"]
