@@ -131,9 +131,10 @@ def test_a_wrong_backup_changes_nothing(saved, tmp_path):
 
     assert "newer notewatch" in saved.run("backup", "--restore", tmp_path / "newer.zip").stderr
     assert "damaged" in saved.run("backup", "--restore", tmp_path / "cut.zip").stderr
+    assert index_files(saved) == before
+    # These open the index, which saves again the notes that were read within a clock tick.
     assert "exists already" in saved.run("backup", tmp_path / "cut.zip").stderr
     assert "Put it elsewhere" in saved.run("backup", saved.root).stderr
-    assert index_files(saved) == before
 
 
 @pytest.mark.parametrize("command", ["start", "status", "sync"])

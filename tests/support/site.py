@@ -24,7 +24,9 @@ Resource    notewatch.resource
 
 *** Test Cases ***
 Valid password
+    Set Browser Timeout    120s    # a browser's first page is slow on a busy machine
     Open Site
+    Set Browser Timeout    10s
     Log In    ada@example.com    %{SHOP_PASSWORD}
     Page Should Show    Welcome back
 """

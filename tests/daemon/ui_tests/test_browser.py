@@ -20,6 +20,7 @@ Resource    notewatch.resource
 
 *** Test Cases ***
 Order a shirt
+    Set Browser Timeout    120s
     Open Site
     Follow Link    Order "now"
     Path Should Be    /order
@@ -29,12 +30,13 @@ Order a shirt
     Page Should Show    thank you
 
 Wrong path
-    Set Browser Timeout    5s
+    Set Browser Timeout    120s
     Open Site    /login
+    Set Browser Timeout    5s
     Path Should Be    /order
 """
 PLAIN = """*** Settings ***
-Library    Browser
+Library    Browser    timeout=120s
 
 *** Test Cases ***
 Home
@@ -67,7 +69,7 @@ def test_a_failure_is_summarised_briefly_and_remembered_after_it_is_fixed(projec
     counts, name, step, message, logs, note = done.stdout.splitlines()
     assert counts.startswith("0 passed, 1 failed in ")
     assert name == "FAILED Login: Valid password"
-    assert step == "  Log In > Wait For Elements State at tests/login.robot:7"
+    assert step == "  Log In > Wait For Elements State at tests/login.robot:9"
     assert "login form is still shown" in message
     folder = Path(logs.removeprefix("Logs: "))
     assert folder.is_relative_to(vault.place.state) and (folder / "log.html").exists()
