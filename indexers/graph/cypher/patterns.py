@@ -12,7 +12,8 @@ def node_patterns(tokens: Tokens) -> Iterator[int]:
     matching = {-1: False}  # by opening bracket, whether a pattern is expected directly inside
     for place, token in enumerate(tokens):
         expected = matching[token.inside]
-        if token.keyword == "MATCH" or token.keyword in _CLAUSES:
+        names_path = tokens.at(place + 1).text == "="  # Neo4j reserves no word: `MATCH skip = (n)`
+        if (token.keyword == "MATCH" or token.keyword in _CLAUSES) and not names_path:
             matching[token.inside] = token.keyword == "MATCH"
         elif token.text == "(":
             end = _after_labels(tokens, place)

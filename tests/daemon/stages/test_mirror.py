@@ -84,6 +84,11 @@ def test_both_engines_give_the_same_answers_beside_other_data(mirrored, make_vau
             for engine in ("neo4j", "embedded")
         )
         assert (there["rows"], there["columns"]) == (rows, here["columns"]), query
+    for query in (
+        "MATCH (a), with = (n {name: 'foreign'}) RETURN count(n)",
+        "RETURN COUNT { limit = (n {name: 'foreign'}) }",
+    ):
+        assert mirrored.call("graph query", query=query, timeout=120)["rows"] == [[0]]
     for query in DEFUSED:
         with pytest.raises(NotewatchError, match="Invalid input"):
             mirrored.call("graph query", query=query, timeout=120)
