@@ -1,5 +1,7 @@
 """Exploring the graph."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from msgspec import Meta, Struct
@@ -11,6 +13,7 @@ from indexers.graph.answers import EdgeRef, NodeRef, Stats, Thing
 
 if TYPE_CHECKING:
     from daemon.workspace import Workspace
+    from indexers.graph.graph import Graph
 
 _NAME = "A note's path, name or alias, an entity's name, or a #tag."
 NodeName = Annotated[str, Meta(min_length=1, max_length=5000, description=_NAME)]
@@ -103,16 +106,17 @@ class Export(Struct):
     truncated: bool
 
 
-def _listed(types: list[str] | str) -> list[str]:
-    return [types] if isinstance(types, str) else types
+@contextmanager
+def _visible_graph(workspace: "Workspace", params: Params) -> Iterator["Graph"]:
+    with workspace.index.lock:
+        yield workspace.index.graph_without(workspace.hidden(params.for_claude))
 
 
 @operation("links")
 def links(workspace: "Workspace", params: LinksParams) -> Links:
     from indexers.graph.finding import files_called, only
 
-    with workspace.index.lock:
-        graph = workspace.index.graph_without(workspace.hidden(params.for_claude))
+    with _visible_graph(workspace, params) as graph:
         path = only(params.note, files_called(graph, params.note, [], workspace.root))
         unresolved = graph.unresolved(path) if path in graph.notes else []
         return Links(path, graph.outgoing(path), sorted(graph.incoming(path)), unresolved)
@@ -124,10 +128,9 @@ def neighbors(workspace: "Workspace", params: NeighborsParams) -> Neighbors:
     from indexers.graph.nodes import heading
     from indexers.graph.walking import Walker
 
-    with workspace.index.lock:
-        graph = workspace.index.graph_without(workspace.hidden(params.for_claude))
+    with _visible_graph(workspace, params) as graph:
         start = find_node(graph, params.note, workspace.root)
-        walker = Walker(graph, _listed(params.types), params.direction)
+        walker = Walker(graph, params.types, params.direction)
         found = walker.neighbourhood(start, params.depth, params.limit)
         nodes = [NodeRef(key, *heading(graph, key), depth) for key, depth in found.depths.items()]
     edges = [EdgeRef(*astuple(edge)) for edge in found.edges]
@@ -140,10 +143,9 @@ def path(workspace: "Workspace", params: PathParams) -> Path:
     from indexers.graph.nodes import heading
     from indexers.graph.walking import Walker
 
-    with workspace.index.lock:
-        graph = workspace.index.graph_without(workspace.hidden(params.for_claude))
+    with _visible_graph(workspace, params) as graph:
         start, end = (find_node(graph, n, workspace.root) for n in (params.source, params.target))
-        walker = Walker(graph, _listed(params.types), params.direction)
+        walker = Walker(graph, params.types, params.direction)
         if (edges := walker.path(start, end, params.max_length)) is None:
             return Path(False, [], [])
         keys = [start]
@@ -182,16 +184,13 @@ def export(workspace: "Workspace", params: ExportParams) -> Export:
 
     if not params.note and params.format != "graphml":
         raise NotewatchError("Name the note to draw. Only GraphML can hold the whole graph.")
-    with workspace.index.lock:
-        graph = workspace.index.graph_without(workspace.hidden(params.for_claude))
-        walker = Walker(graph, _listed(params.types), params.direction)
+    with _visible_graph(workspace, params) as graph:
+        walker = Walker(graph, params.types, params.direction)
         if params.note:
             start = find_node(graph, params.note, workspace.root)
             found = walker.neighbourhood(start, params.depth, params.limit)
         else:
             found = walker.everything()
         nodes = {key: describe(graph, key) for key in found.depths}
-    content = {"canvas": canvas, "mermaid": mermaid, "graphml": graphml}[params.format](
-        found, nodes
-    )
-    return Export(params.format, content, len(nodes), len(found.edges), found.truncated)
+    write = {"canvas": canvas, "mermaid": mermaid, "graphml": graphml}[params.format]
+    return Export(params.format, write(found, nodes), len(nodes), len(found.edges), found.truncated)

@@ -23,6 +23,7 @@ class Neighbourhood:
 class Walker:
     def __init__(self, graph: Graph, types: Sequence[str] = (), direction: Direction = "both"):
         self._graph, self._direction = graph, direction
+        types = [types] if isinstance(types, str) else types
         self._types = {edge_type(name) for text in types for name in text.split(",")} - {""}
         if any(types) and not self._types:
             raise NotewatchError("That is not an edge type. `notewatch graph stats` lists them.")
