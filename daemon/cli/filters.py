@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from daemon.cli.paths import typed_folder
+from indexers.errors import NotewatchError
 
 
 def add_filters(parser: ArgumentParser) -> None:
@@ -27,4 +28,7 @@ def filters(args: Namespace) -> dict[str, Any]:
     named = {key: getattr(args, key) for key in ("tag", "type", "project", "since", "until")}
     named["folder"] = [typed_folder(args, folder) for folder in args.folder or ()]
     pairs = (entry.partition("=") for entry in args.property)
-    return {**named, "properties": {key.strip(): value for key, _, value in pairs}}
+    properties = {key.strip(): value for key, _, value in pairs}
+    if len(properties) < len(args.property):
+        raise NotewatchError("--property takes each name once.")
+    return {**named, "properties": properties}

@@ -101,7 +101,7 @@ def _write(workspace: "Workspace", params: RememberParams, old: "Note | None") -
     }
     defaults = {
         "type": (old and old.type) or "memory",
-        "project": old.project if old else _current_project(workspace, params),
+        "project": old.project if old else _current_project(workspace, params, text),
     }
     text = memory.memory_text(text, given, defaults)
     note = parse_new(text)
@@ -111,10 +111,12 @@ def _write(workspace: "Workspace", params: RememberParams, old: "Note | None") -
     return create_note(workspace, params.folder or folder, note.name, text, params.for_claude)
 
 
-def _current_project(workspace: "Workspace", params: RememberParams) -> str:
+def _current_project(workspace: "Workspace", params: RememberParams, text: str) -> str:
     from daemon.claude.project import checkout, project_names
+    from indexers.vault.properties import lookup, read_header
 
-    if not params.cwd or params.type.strip().lower() in _PERSONAL_TYPES:
+    kind = params.type or str(lookup(read_header(text).properties, "type"))
+    if not params.cwd or kind.strip().lower() in _PERSONAL_TYPES:
         return ""
     if not checkout(params.cwd) or Path(params.cwd).resolve().is_relative_to(workspace.root):
         return ""

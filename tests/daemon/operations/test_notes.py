@@ -221,6 +221,7 @@ def test_the_commands(vault):
         'zip: "01234"\n"n": 3\nto: "[[A]]"\nall: ["a", "b"]\nq: "a=b"\n---\n\n# Plan\n\nRow.\n'
     )
     assert "Memories/Día.md" in vault.run("list", "Memories", "--property", "n=3").stdout
+    assert "each name once" in vault.run("list", "--property=n=3", "--property=n=4").stderr
     assert "not valid UTF-8" in vault.run("remember", "caf\udce9").stderr
     stale = vault.run("forget", "Día", "--if-version", "0")
     assert (stale.returncode, stale.stdout) == (1, "") and "has changed" in stale.stderr

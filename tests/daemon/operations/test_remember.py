@@ -75,6 +75,8 @@ def test_the_repository_is_the_default_project(notes, tmp_path):
     assert remember(notes, name="b", project="ATLAS")["path"] == "Memories/atlas/b.md"
     assert remember(notes, name="c", cwd=cwd, type="user")["path"] == "Memories/c.md"
     assert remember(notes, name="d", cwd=cwd, project="")["path"] == "Memories/d.md"
+    own = "---\ntype: user\n---\nTabs."
+    assert remember(notes, own, name="e", cwd=cwd)["path"] == "Memories/e.md"
 
 
 def test_it_never_overwrites_or_captures_a_link(notes):
