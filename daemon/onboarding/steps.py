@@ -94,7 +94,8 @@ class Steps:
 
     def _index(self) -> None:
         plan, report = self._plan, self._report
-        self._say("  Indexing. The first time, this downloads an embedding model.")
+        is_local = load_settings(plan.place).embedding.provider == "local"
+        self._say("  Indexing." + " The first time, this downloads an embedding model." * is_local)
         report.remarks += self._call("sync", long=True)["waiting_on"]
         listed = self._call("list", {"limit": _CONSIDERED_NOTES})
         report.notes, report.running = listed["total"], daemon_exists(plan.place)

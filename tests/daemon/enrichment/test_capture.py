@@ -7,8 +7,11 @@ from daemon.claude.payload import HookPayload
 from tests.support.openai_mock import Refusal
 from tests.support.vault import eventually
 
-NOTE = f"Memories/atlas/{datetime.date.today()} atlas conversations.md"
 DECIDED = "We will keep tiles in SQLite, because it needs no server."
+
+
+def todays_note():
+    return f"Memories/atlas/{datetime.date.today()} atlas conversations.md"
 
 
 def said(who, content, **more):
@@ -56,9 +59,9 @@ def test_only_what_was_said_is_sent(api, open_vault, end):
         ),
     )
     assert api.saw("Which store?") and not api.saw("Unsent")
-    note = open_vault.workspace.index.notes[NOTE]
+    note = open_vault.workspace.index.notes[todays_note()]
     assert (note.project, note.dated) == ("atlas", str(datetime.date.today()))
-    assert open_vault.read(NOTE).endswith(f"- **Decision:** {DECIDED}\n")
+    assert open_vault.read(todays_note()).endswith(f"- **Decision:** {DECIDED}\n")
 
 
 def test_nothing_is_sent_or_written_twice(api, open_vault, end):
@@ -71,7 +74,7 @@ def test_nothing_is_sent_or_written_twice(api, open_vault, end):
     api.answer = lambda _: {"items": [item(DECIDED.replace("tiles", "the tiles")), item(reversal)]}
     end(said("user", f"{DECIDED} No, wait: we will not."))
     assert api.requests[1].text.count("Assistant:") == 0
-    assert [line for line in open_vault.read(NOTE).split("\n") if "SQLite" in line] == [
+    assert [line for line in open_vault.read(todays_note()).split("\n") if "SQLite" in line] == [
         f"- **Decision:** {DECIDED}",
         f"- **Decision:** {reversal}",
     ]
@@ -88,8 +91,10 @@ def test_text_stays_text_in_the_note(api, open_vault, end):
     text = "Tiles use `std::map` and [private:: true] ![a](b.png) <img src=c> %% for now."
     api.answer = lambda _: {"items": [item(text, "Tiles use")]}
     end(said("assistant", text))
-    note = open_vault.workspace.index.notes[NOTE]
-    assert not any(link.embed for link in note.links) and "<img" not in open_vault.read(NOTE)
+    note = open_vault.workspace.index.notes[todays_note()]
+    assert not any(link.embed for link in note.links) and "<img" not in open_vault.read(
+        todays_note()
+    )
     assert "std::map" in note.chunks[0].text and "for now" in note.chunks[0].text
 
 
@@ -97,7 +102,7 @@ def test_an_answer_that_cannot_be_written_yet_is_not_paid_for_again(api, open_va
     blocker = open_vault.write("Memories", "a file where the folder should be")
     assert not end(said("assistant", DECIDED)) and not end()
     blocker.unlink()
-    assert end() and DECIDED in open_vault.read(NOTE) and len(api.requests) == 1
+    assert end() and DECIDED in open_vault.read(todays_note()) and len(api.requests) == 1
 
 
 def test_it_is_off_until_asked_for(api, open_vault, end):
@@ -121,4 +126,4 @@ def test_a_conversation_waits_through_a_refusal_and_a_restart(api, vault, end):
     vault.kill()
     vault.set("llm.model", "large")
     vault.start()
-    eventually(lambda: vault.find("tiles") == [NOTE])
+    eventually(lambda: vault.find("tiles") == [todays_note()])
