@@ -106,12 +106,12 @@ class OcrStage(Stage):
 
         keeper, llm = self._attachments.keeper, self._workspace.settings.llm
         cache, key = self._workspace.caching.cache, cache_key(OCR_NAME, content)
-        if path in keeper.standing.confined_to(llm.exclude):  # the cache may be on a server
-            return read()
-        if (known := cache.get(_KIND, key, [path])) is not None:
+        may_keep = path not in keeper.standing.confined_to(llm.exclude)  # it may be on a server
+        if may_keep and (known := cache.get(_KIND, key, [path])) is not None:
             return known.decode()
+        self._workspace.images.filer.reader.rest()  # two sets of models are too much memory
         text = read()
-        if path in keeper.wanted:  # it may have become private meanwhile
+        if may_keep and path in keeper.wanted:  # it may have become private meanwhile
             cache.put(_KIND, key, text.encode(), [path])
         return text
 
@@ -123,6 +123,7 @@ class OcrStage(Stage):
             or workspace.images.is_busy
             or (embedding.enabled and not embedding.problem and len(embedding.pending()) > 10)
         ):
+            self._reader.rest()  # its memory is needed for that
             workspace.stopping.wait(_WAIT_SECONDS)
         is_wanted = self._attachments.keeper.wanted.get(path) == stamp
         return is_wanted and not workspace.stopping.is_set()

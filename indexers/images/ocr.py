@@ -1,14 +1,16 @@
-"""The text in a picture, by rapidocr, whose models come in its wheel. For the worker."""
+"""The text in a picture, in reading order. For the worker."""
 
-import os
 import statistics
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import numpy as np
 from PIL import Image
 
-_MAX_WIDTH = 2560
+from indexers.images.engine import MAX_SIDE, load_engine
+
 _OVERLAP = 120  # between the strips of a long screenshot: more than a line of text
+_SEAM = 10
 
 
 class _Box(NamedTuple):
@@ -18,33 +20,18 @@ class _Box(NamedTuple):
     text: str
     score: float
 
+    def is_at(self, other: "_Box") -> bool:
+        return max(abs(self.middle - other.middle), abs(self.left - other.left)) < self.height / 2
+
 
 class Ocr:
     def __init__(self, threads: int) -> None:
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read when the library loads
-        from rapidocr import RapidOCR
-
-        self._engine = RapidOCR(
-            params={
-                "Global.log_level": "error",
-                "Global.max_side_len": _MAX_WIDTH,
-                # It turns some long upright lines over, and they are then lost.
-                "Global.use_cls": False,
-                # Lines are found in a small copy, and read at full size.
-                "Det.limit_type": "max",
-                "Det.limit_side_len": 1280,
-                "Rec.rec_batch_num": 1,  # a batch is padded to its longest line
-                "EngineConfig.onnxruntime.intra_op_num_threads": threads,
-            }
-        )
-        # The models load on first use.
-        self._engine(Image.new("RGB", (64, 32)), use_det=False)
-        self._engine(Image.new("RGB", (64, 32)), use_det=True)
+        self._engine = load_engine(threads)
 
     def read(self, pixels: Image.Image) -> tuple[str, str]:
         """All the text, in rows from the top, and the line that looks most like a headline."""
-        if pixels.width > _MAX_WIDTH:
-            pixels.thumbnail((_MAX_WIDTH, pixels.height))
+        if pixels.width > MAX_SIDE:
+            pixels.thumbnail((MAX_SIDE, pixels.height))
         if min(pixels.size) < 12:  # a spacer or a rule
             return "", ""
         boxes = sorted(self._boxes(pixels))
@@ -60,16 +47,22 @@ class Ocr:
     def _boxes(self, pixels: Image.Image) -> Iterator[_Box]:
         """A long screenshot is read in strips: shrunk as a whole, its text would vanish."""
         step = max(int(2.4 * pixels.width), 1280)
+        above: list[_Box] = []
         for start in range(0, pixels.height, step):
             top, bottom = max(0, start - _OVERLAP), min(pixels.height, start + step + _OVERLAP)
-            found = self._engine(pixels.crop((0, top, pixels.width, bottom)))
-            if not getattr(found, "txts", None):
-                continue
+            found = self._read_strip(pixels, top, bottom)
+            # A line on the seam is placed a little differently from each side.
+            own = [box for box in found if start - _SEAM <= box.middle < start + step + _SEAM]
+            yield from (box for box in own if not any(map(box.is_at, above)))
+            above = own
+
+    def _read_strip(self, pixels: Image.Image, top: int, bottom: int) -> Iterator[_Box]:
+        data = pixels.crop((0, top, pixels.width, bottom)).tobytes("raw", "BGR")
+        found = self._engine(np.frombuffer(data, np.uint8).reshape(-1, pixels.width, 3))
+        if getattr(found, "txts", None):
             for corners, text, score in zip(found.boxes, found.txts, found.scores, strict=True):
-                middle = top + float(corners[:, 1].mean())
-                if start <= middle < start + step:
-                    height = float(corners[3, 1] - corners[0, 1])
-                    yield _Box(middle, float(corners[:, 0].min()), height, text.strip(), score)
+                middle, left = top + float(corners[:, 1].mean()), float(corners[:, 0].min())
+                yield _Box(middle, left, float(corners[3, 1] - corners[0, 1]), text.strip(), score)
 
 
 def _headline(boxes: list[_Box], height: int) -> str:

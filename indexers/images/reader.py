@@ -30,9 +30,6 @@ class Reader:
         self._idle: Timer | None = None
         self._closed = False
 
-    def warm_up(self) -> None:
-        self._ask(Request("start"))
-
     def look(self, data: bytes) -> Sight:
         return self._ask(Request("look", data)).sight or Sight()
 
@@ -48,11 +45,16 @@ class Reader:
     def scan(self, file: Path, page: int) -> str:
         return (self._ask(Request("scan", address=str(file), page=page)).sight or Sight()).text
 
+    def rest(self) -> None:
+        """End the worker, until the next request."""
+        with self._lock:
+            self._end()
+
     def close(self) -> None:
         self._closed = True
         if process := self._process:
             process.kill()  # it only reads, so nothing is lost
-        self._retire()
+        self.rest()
 
     def _ask(self, request: Request, seconds: float = FILE_SECONDS) -> Reply:
         with self._lock:
@@ -61,7 +63,7 @@ class Reader:
             try:
                 reply = self._try_twice(request, seconds)
             finally:
-                self._idle = Timer(IDLE_SECONDS, self._retire)
+                self._idle = Timer(IDLE_SECONDS, self.rest)
                 self._idle.daemon = True
                 self._idle.start()
         if reply.unfit:
@@ -106,10 +108,6 @@ class Reader:
     def _check_open(self) -> None:
         if self._closed:
             raise NotewatchError("The daemon is stopping.")
-
-    def _retire(self) -> None:
-        with self._lock:
-            self._end()
 
     def _end(self) -> None:
         if process := self._process:

@@ -59,8 +59,8 @@ def _handle(request: Request) -> Reply:
         return Reply(unreadable=error.strerror or type(error).__name__)
 
 
-# Left alone, glibc keeps the models' large buffers, and the process grows to twice its need.
+# Left alone, glibc keeps the large buffers that it has freed, and the process only grows.
 if hasattr(_libc := ctypes.CDLL(None), "malloc_trim"):
-    _libc.mallopt(_MMAP_THRESHOLD, 4 << 20)
+    _libc.mallopt(_MMAP_THRESHOLD, 256 << 10)
 os.nice(_NICENESS)
 serve(Request, _handle)

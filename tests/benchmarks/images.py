@@ -17,6 +17,7 @@ from indexers.images.files import is_image_path
 from indexers.images.reader import Reader
 from indexers.worker import CORES
 from tests.benchmarks.bench import read_queries, timed
+from tests.support.pictures import picture
 from tests.support.vault import eventually
 
 QUERIES = Path(__file__).with_name("queries") / "images-help-en.jsonl"
@@ -60,7 +61,7 @@ def _time_drops(bench, vault, drop, sample):
     """Each drop follows OCR alone on the same picture, in a worker with its models loaded."""
     reader, ratios, own, waits = Reader(CORES), [], [], []
     for number, data in enumerate(sample):
-        reader.warm_up()
+        reader.look(picture(""))  # which loads the models
         own.append(timed(reader.look, data))
         wanted = {"hash": hashlib.sha256(data).hexdigest()}
         start = time.perf_counter()

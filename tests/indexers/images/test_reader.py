@@ -56,6 +56,18 @@ def test_every_form_of_a_picture_reads_the_same(reader, form):
     assert reader.look(FORMS[form]()).text.count(WORDS) == 1
 
 
+def test_lines_are_read_once_wherever_they_fall_and_however_large(reader):
+    lines = [f"{WORDS} {number}" for number in range(10, 30)]
+    assert reader.look(saved(drawn("\n".join(lines), (640, 1000)))).text.split("\n") == lines
+    poster = drawn("Harbour", (160, 90), at=(5, 20)).resize((1280, 720))
+    assert reader.look(saved(poster)).text.count("Harbour") == 1
+
+
+@pytest.mark.parametrize("top", range(1257, 1263))
+def test_a_line_on_the_seam_of_a_long_screenshot_is_read_once(reader, top):
+    assert reader.look(saved(drawn(WORDS, (400, 1500), at=(20, top)))).text == WORDS
+
+
 def test_a_photo_is_turned_upright_and_its_preview_tells_no_place(reader):
     sight = reader.look(photo := camera_photo())
     assert (sight.text, sight.taken) == (WORDS, "2021-03-04T05:06:07")
@@ -83,7 +95,7 @@ def test_what_cannot_be_read_is_refused_with_the_cause(reader):
 
 def test_the_worker_is_replaced_if_killed_and_exits_when_idle(monkeypatch):
     reader, before = Reader(), set(psutil.Process().children())
-    reader.warm_up()
+    reader.preview(picture(WORDS))
     [worker] = set(psutil.Process().children()) - before
     worker.kill()
     monkeypatch.setattr(module, "IDLE_SECONDS", 0.1)
