@@ -3,7 +3,6 @@
 import os
 import sys
 import time
-from contextlib import suppress
 
 from daemon.client import Client, DisconnectedError
 from daemon.locations import Place, config_home
@@ -99,6 +98,8 @@ def environment() -> dict[str, str]:
 
 def stop_daemon(place: Place) -> bool:
     """Ask the manager, or over the socket: no process id is trusted. False if none was running."""
+    from contextlib import suppress
+
     existed = daemon_exists(place)
     if service := _installed_service(place):
         service.stop()  # also if it is only waiting to be restarted

@@ -3,7 +3,6 @@
 import sys
 import time
 from argparse import Namespace
-from typing import Any
 
 from daemon.cli.main import Result
 from daemon.control import connect
@@ -11,9 +10,7 @@ from daemon.locations import Place, find_place
 from daemon.locks import Lock
 
 
-def call(
-    args: Namespace, method: str, params: dict[str, Any] | None = None, long: bool = False
-) -> Result:
+def call(args: Namespace, method: str, params: Result | None = None, long: bool = False) -> Result:
     """Parameters that are None are left to their defaults. Long work shows its progress."""
     place = find_place(args.vault)
     given = {name: value for name, value in (params or {}).items() if value is not None}
@@ -37,7 +34,7 @@ def call(
             return dict(client.call(method, given))
 
 
-def _call_here(place: Place, writer: Lock, method: str, params: dict[str, Any]) -> Result:
+def _call_here(place: Place, writer: Lock, method: str, params: Result) -> Result:
     import msgspec
 
     from daemon.cli.progress import workspace_progress

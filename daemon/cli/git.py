@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from daemon.cli.calling import call
 from daemon.cli.main import Result, handle
+from daemon.cli.paths import typed_note
 from daemon.cli.terminal import BOLD, DIM, YELLOW, plain, style, warn
 
 _NOTE_HELP = "a path or a name, also of a deleted note"
@@ -27,11 +28,11 @@ def _show_commit(result: Result) -> None:
 def add_history(parser: ArgumentParser) -> None:
     parser.add_argument("note", metavar="NOTE", help=_NOTE_HELP)
     parser.add_argument("-n", type=int, metavar="N", help="how many versions (default: 20)")
-    handle(
-        parser,
-        lambda args: call(args, "history", {"note": args.note, "limit": args.n}),
-        _show_history,
-    )
+    handle(parser, _history, _show_history)
+
+
+def _history(args: Namespace) -> Result:
+    return call(args, "history", {"note": typed_note(args, args.note), "limit": args.n})
 
 
 def _show_history(result: Result) -> None:
@@ -64,9 +65,8 @@ def add_restore(parser: ArgumentParser) -> None:
 
 
 def _restore(args: Namespace) -> Result:
-    return call(
-        args, "restore", {key: getattr(args, key) for key in ("note", "version", "preview")}
-    )
+    note = typed_note(args, args.note)
+    return call(args, "restore", {"note": note, "version": args.version, "preview": args.preview})
 
 
 def _show_restore(result: Result) -> None:

@@ -6,9 +6,13 @@ import json
 import os
 import sys
 from collections.abc import Callable
-from typing import Any
+from functools import partial
 
 from indexers.errors import NotewatchError
+
+TYPE_CHECKING = False  # importing `typing` would slow every command
+if TYPE_CHECKING:
+    from typing import Any
 
 # name: (module, summary). The module has `add_<name>(parser)`, which calls `handle`.
 COMMANDS = {
@@ -51,7 +55,7 @@ COMMANDS = {
     "vaults": ("vaults", "List the known vaults, or choose the default."),
 }
 
-Result = dict[str, Any]
+Result = dict[str, "Any"]
 
 
 def handle(
@@ -78,8 +82,15 @@ def _add_common(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", default=unset, action="store_true", help="print one JSON object")
 
 
+class _Parser(argparse.ArgumentParser):
+    """argparse asks for the terminal's width at each argument, and imports `shutil` to learn it."""
+
+    def __init__(self, **options: "Any") -> None:
+        super().__init__(**options, formatter_class=partial(argparse.HelpFormatter, width=80))
+
+
 class _Version(argparse.Action):
-    def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> None:
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
         from importlib.metadata import version
 
         print("notewatch", version("notewatch"))
@@ -87,24 +98,34 @@ class _Version(argparse.Action):
 
 
 def build_parser(wanted: str | None = None) -> argparse.ArgumentParser:
-    """With `wanted`, only that command gets its arguments, which saves importing the rest."""
-    parser = argparse.ArgumentParser(
+    """With `wanted`, only that command is built. An empty one gives just the list of them."""
+    parser = _Parser(
         prog="notewatch", description="Memory for Claude Code, from an Obsidian vault."
     )
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     add = subcommands(parser)
     for name, (module, summary) in COMMANDS.items():
-        command = add(name, summary)
-        if wanted is None or name == wanted:
-            getattr(importlib.import_module(f"daemon.cli.{module}"), f"add_{name}")(command)
+        if wanted in (None, name):
+            build = getattr(importlib.import_module(f"daemon.cli.{module}"), f"add_{name}")
+            build(add(name, summary))
+        elif not wanted:
+            add(name, summary)
     return parser
+
+
+def _wanted(words: list[str]) -> str | None:
+    """The command. Empty if there is none, and None if only the whole parser can tell."""
+    if COMMANDS.keys().isdisjoint(words):
+        return ""
+    if skipped := {"--json": 1, "--vault": 2}.get(words[0]):
+        return _wanted(words[skipped:])
+    return words[0] if words[0] in COMMANDS else None
 
 
 def main() -> None:
     words = sys.argv[1:] or ["--help"]
-    named = (word for before, word in zip(["", *words], words, strict=False) if before != "--vault")
-    command = next((word for word in named if word in COMMANDS), "")
-    args = build_parser(command).parse_args(words, argparse.Namespace(vault=None, json=False))
+    parser = build_parser(_wanted(words))
+    args = parser.parse_args(words, argparse.Namespace(vault=None, json=False))
     try:
         result = args.run(args)
         if args.json:

@@ -53,7 +53,9 @@ def _sessions(models: Path, threads: int) -> list[Any]:
         "Cpu", ort.OrtAllocatorType.ORT_ARENA_ALLOCATOR, 0, ort.OrtMemType.DEFAULT
     )
     # One large block is reused best. Only what is touched of it takes memory.
-    ort.create_and_register_allocator(pool, ort.OrtArenaCfg({"initial_chunk_size_bytes": 256 << 20}))
+    ort.create_and_register_allocator(
+        pool, ort.OrtArenaCfg({"initial_chunk_size_bytes": 256 << 20})
+    )
     options = ort.SessionOptions()
     options.add_session_config_entry("session.use_env_allocators", "1")
     options.enable_mem_pattern = False  # it would keep a plan for every length of line

@@ -1,7 +1,7 @@
 import pytest
 
 from indexers.errors import NotewatchError
-from tests.support.git import git
+from tests.support.git import commit_all, git
 
 LONG = "".join(f"Line {number} of the timetable.\n" for number in range(20))
 
@@ -30,6 +30,16 @@ def test_history_and_restore_follow_renames(repo):
     assert repo.read("Coach.md") != LONG
     assert repo.call("restore", note="Coach", version=first[:7])["kept"] == []
     assert repo.read("Coach.md") == LONG
+
+
+def test_a_path_may_be_typed_from_the_current_folder(vault):
+    git(vault.root, "init", "-q")
+    vault.set("embedding.provider", "none")
+    for path in ("Plan.md", "Trips/Plan.md"):
+        vault.write(path, path)
+    commit_all(vault.root)
+    (vault.root / "Trips/Plan.md").unlink()
+    assert vault.cli("restore", "./Plan.md", cwd=vault.root / "Trips")["path"] == "Trips/Plan.md"
 
 
 def test_a_copy_does_not_inherit_its_templates_past(repo):
