@@ -8,6 +8,7 @@ import pytest
 
 from indexers.errors import NotewatchError
 from tests.support.git import git
+from tests.support.mcp import McpClient, ToolError
 from tests.support.neo4j import Neo4jServer, await_mirror, is_installed
 from tests.support.openai_mock import OpenAiMock
 from tests.support.openai_reader import read
@@ -66,6 +67,20 @@ ASKED = [
     ("restore", {"note": "Diary.md", "preview": True, "for_claude": True}),
     ("restore", {"note": "Later.md", "preview": True, "for_claude": True}),
 ]
+TOOLS = [
+    ("search", {"query": QUESTION, "related": True}),
+    ("entity", {"name": "Arthur", "depth": 2}),
+    ("cypher", {"query": "MATCH (n) OPTIONAL MATCH (n)-[e]->() RETURN n, e"}),
+    *((tool, {}) for tool in ("list", "graph_schema", "status")),
+    *(
+        (tool, {"note": note})
+        for tool in ("read", "similar", "neighbors")
+        for note in ("Harbour", "Diary", "Later", "Inline.md", "scan.pdf")
+    ),
+    # Each of these is refused, and says why.
+    *(("edit", {"note": note, "old": "nowhere", "new": ""}) for note in ("Diary", "Later")),
+    *(("forget", {"note": note, "version": "0" * 16}) for note in ("Diary", "Later")),
+]
 
 
 @pytest.fixture
@@ -87,12 +102,27 @@ def work(vault):
     assert vault.call("commit", confirm=True)["committed"]
 
 
+def mcp_replies(vault):
+    with McpClient(vault) as mcp:
+        listed = mcp.request("tools/list")
+        replies = {"MCP greeting": mcp.greeting, "MCP tools": listed}
+        for tool, arguments in TOOLS:
+            try:
+                replies[f"MCP {tool} {arguments}"] = mcp.text(tool, **arguments)
+            except ToolError as error:
+                replies[f"MCP {tool} {arguments}"] = str(error)
+    untried = {tool["name"] for tool in listed["tools"]} - {tool for tool, _ in TOOLS}
+    assert untried == {"remember", "add_image", "reindex"}  # they would change the state
+    return replies
+
+
 def traces(vault):
     """Where the marker stands: in which reply, page or file of the state folder."""
     texts = {
         "brief": vault.hook("SessionStart", source="clear"),
         "prompt": vault.hook("UserPromptSubmit", prompt=QUESTION),
         "MEMORY.md": vault.read("MEMORY.md"),
+        **mcp_replies(vault),
     }
     for method, params in ASKED:
         try:
@@ -143,6 +173,8 @@ def test_a_note_that_becomes_excluded_leaves_no_trace(vault, api, path, content)
     vault.call("reindex")
     before = traces(vault)
     assert {"MEMORY.md", "list {}"} < set(before) and any(".lance" in name for name in before)
+    seen_by = {name.split()[1] for name in before if name.startswith("MCP")}
+    assert seen_by >= {"search", "entity", "cypher", "list", "read", "neighbors"}
 
     vault.write(path, content)
     vault.sync()
