@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from daemon.editing.access import find_note
 from indexers.entities.audit import Audit, audit
 from indexers.entities.batches import in_parallel, pack
-from indexers.entities.descriptions import Subject
+from indexers.entities.glossary import Subject
 from indexers.entities.ledger import Ledger
 from indexers.errors import NotewatchError
 from indexers.llm.llm import CHARS_PER_TOKEN, Llm, WithheldError
@@ -121,7 +121,7 @@ class Enrichment:
                         break
                 self._write_descriptions(result)
                 if self._describe and not self._named and self._go_on():
-                    result.images = self._workspace.descriptions.describe_all()
+                    result.images = self._workspace.descriptions.describe_all(self._go_on)
             except (UnavailableError, BadAnswerError) as error:
                 result.stopped = str(error)
         result.notes = len(paths - ledger.owed.copy().keys())
@@ -149,17 +149,20 @@ class Enrichment:
     def _description_batches(self) -> list[list[Subject]]:
         self._ledger.describe()
         with self._ledger.lock:
-            batches = self._ledger.descriptions.batches(self._chars, self._named)
+            batches = self._ledger.glossary.batches(self._chars, self._named)
         return batches if self._describe else []
 
     def _write_descriptions(self, result: Enriched) -> None:
-        batches = self._description_batches()
+        batches, glossary = self._description_batches(), self._ledger.glossary
         written: list[int] = []
         self._stage.left = lambda: len(batches) - len(written)
 
         def write(batch: list[Subject]) -> None:
+            self._stage.look_again({path for subject in batch for path in subject.paths})
+            self._workspace.extraction.run_now()
+            owed = [subject for subject in batch if glossary.missing.get(subject.entity) == subject]
             with suppress(WithheldError):
-                written.append(self._ledger.descriptions.write(self._llm, batch))
+                written.append(glossary.write(self._llm, owed) if owed else 0)
 
         try:
             in_parallel(takewhile(lambda _: self._go_on(), batches), write, self._llm.parallel)

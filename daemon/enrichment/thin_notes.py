@@ -65,11 +65,14 @@ def propose_for(
             if model_calls.cancelled.is_set():
                 break
             try:
+                model_calls.look_again([note.path, *others])
+                if not all(p in index.notes and is_usable(index.notes[p]) for p in others):
+                    raise RejectedError("A note that it draws on has changed. Run it again.")
                 result.proposals.append(_one(workspace, llm, note, part, others, apply))
             except UnavailableError as error:
                 result.stopped = str(error)
                 break
-            except (RejectedError, NotewatchError) as error:
+            except NotewatchError as error:
                 result.proposals.append(Proposal(note.path, rejected=str(error)))
     return result
 

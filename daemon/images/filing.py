@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from daemon.editing.writing import create_note
-from daemon.images.ledger import Ledger
+from daemon.images.filing_ledger import FilingLedger
 from daemon.images.note import first_text, title_for
 from daemon.images.storing import attachment_folder, flush_name, store
 from indexers.images.files import UnfitError, is_image_path
@@ -47,7 +47,7 @@ class Filed(Struct):
 
 class Filer:
     def __init__(self, workspace: "Workspace") -> None:
-        self.ledger = Ledger(workspace)
+        self.ledger = FilingLedger(workspace)
         self.reader = Reader(ocr_threads=CORES)
         self.lock = Lock()
         self._workspace = workspace

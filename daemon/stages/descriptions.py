@@ -2,6 +2,7 @@
 
 import hashlib
 import time
+from collections.abc import Callable
 from threading import Lock
 from typing import TYPE_CHECKING
 
@@ -52,16 +53,16 @@ class DescriptionsStage(Stage):
 
         self._pause = ""
         try:
-            self.describe_all(in_background=True)
+            self.describe_all(self._is_on)
         except UnavailableError as error:
             self._pause = str(error)
             self.request(min(max(error.retry_at - time.time(), 1), 600))
 
-    def describe_all(self, in_background: bool = False) -> int:
+    def describe_all(self, go_on: Callable[[], bool] = lambda: True) -> int:
         """Returns how many notes gained a description. Raises UnavailableError."""
         done = 0
         for image_hash in [*self._owed()] * _TRIES:
-            if self._workspace.stopping.is_set() or (in_background and not self._is_on()):
+            if self._workspace.stopping.is_set() or not go_on():
                 break
             try:
                 done += self.describe(image_hash)

@@ -99,8 +99,10 @@ class ExtractionStage(Stage):
                     stale = set(index.notes)
             if ledger := self.ledger:
                 self._read_corrections(ledger, stale)
-                ledger.load(stale)
-                ledger.describe()
+                try:
+                    ledger.load(stale)
+                finally:
+                    ledger.describe()
                 if is_new and ledger.attempts and ledger.owed:
                     ledger.attempts.keep_only(ledger.owed_attempt_keys())
                 self._workspace.model_calls.wake()

@@ -89,10 +89,7 @@ class ModelCallsStage(Stage):
 
         def ask(batch: list["Passage"]) -> None:
             held = {passage.path for passage in batch}
-            # A note that became private a moment ago must not be sent because an event is late.
-            workspace.pipeline.refresh([*held, IGNORE_FILE])
-            if workspace.reconciler.halted:
-                raise NotewatchError(f"Nothing is sent for now. {workspace.reconciler.halted[1]}")
+            self.look_again(held)
             is_old = time.time() - max(map(self._modified, held)) > _RECENT_SECONDS
             if not self._stopped and extraction.ledger is ledger:
                 extract(ledger, llm, batch, _RESERVE if ration and is_old else 0)
@@ -106,6 +103,12 @@ class ModelCallsStage(Stage):
                 # Their text may have been answered as part of another note.
                 ledger.load(ledger.twins(), ask_shared=False, count=False)
                 ledger.describe()
+
+    def look_again(self, paths: Collection[str]) -> None:
+        """Before a call: a note that is now private must not be sent because an event is late."""
+        self._workspace.pipeline.refresh([*paths, IGNORE_FILE])
+        if halted := self._workspace.reconciler.halted:
+            raise NotewatchError(f"Nothing is sent for now. {halted[1]}")
 
     def is_current(self, llm: "Llm", ledger: "Ledger") -> bool:
         extraction = self._workspace.extraction

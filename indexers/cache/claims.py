@@ -38,7 +38,7 @@ def _source(sql: Connection, path: str, version: int) -> int:
         insert = "INSERT INTO sources VALUES (NULL, ?, ?) RETURNING id"
         [row] = sql.execute(insert, (path, version))
     elif row[1] != version:
-        sql.execute("UPDATE sources SET version = ? WHERE id = ?", (version, row[0]))
+        follow(sql, {path: (path, version)})
     return int(row[0])
 
 
@@ -49,6 +49,12 @@ def sources(sql: Connection) -> dict[str, int]:
 
 def follow(sql: Connection, files: Mapping[str, tuple[str, int]]) -> None:
     """Record the present path and version of files that were moved or edited."""
+    # The days that an answer is kept count from the edit, however old the answer is.
+    sql.executemany(
+        """UPDATE claims SET day = ? WHERE (source, version) IN
+        (SELECT id, version FROM sources WHERE path = ? AND version != ?)""",
+        [(today(), old, version) for old, (_, version) in files.items()],
+    )
     sql.executemany(
         "UPDATE sources SET path = ?, version = ? WHERE path = ?",
         [(path, version, old) for old, (path, version) in files.items()],

@@ -9,8 +9,8 @@ import msgspec
 from indexers.cache.cache import Cache, cache_key
 from indexers.entities.attempts import MAX_ATTEMPTS, Attempts
 from indexers.entities.corrections import Corrections
-from indexers.entities.descriptions import Descriptions
 from indexers.entities.evidence import note_facts
+from indexers.entities.glossary import Glossary
 from indexers.entities.passages import Passage, passages
 from indexers.entities.prompt import Ontology
 from indexers.graph.facts import Facts
@@ -40,7 +40,7 @@ class Ledger:
         self.additions = 0  # rises when work is added
         self.attempts = Attempts(cache.database)
         self.corrections = Corrections()
-        self.descriptions = Descriptions(index, cache, models, is_readable, hidden)
+        self.glossary = Glossary(index, cache, models, is_readable, hidden)
         self.recipes = {model: ontology.recipe(model) for model in models}
         self._is_readable = is_readable
         self._facts: dict[str, Facts] = {}  # as answered, before corrections and descriptions
@@ -56,7 +56,7 @@ class Ledger:
         """A call that is still in flight is then cached, but no longer reaches the graph."""
         with self.lock:
             self._closed = True
-            self.descriptions.close()
+            self.glossary.close()
 
     def load(self, paths: Iterable[str], ask_shared: bool = True, count: bool = True) -> None:
         """Bring these notes' facts, and what they are owed, in line with their text."""
@@ -74,7 +74,7 @@ class Ledger:
     def describe(self) -> None:
         """Attach the cached descriptions whose evidence stands, and take off the others."""
         with self.lock:
-            self._publish(self.descriptions.update())
+            self.glossary.update(self._publish)
 
     def store(self, model: str, answers: Collection[tuple[Passage, Facts]]) -> None:
         recipe = self.recipes[model]
@@ -147,4 +147,4 @@ class Ledger:
     def _publish(self, paths: Iterable[str]) -> None:
         for path in () if self._closed else paths:
             facts = self.corrections.apply(self._facts.get(path, Facts()))
-            self.index.set_facts(path, self.descriptions.apply(path, facts))
+            self.index.set_facts(path, self.glossary.apply(path, facts))

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from indexers.entities.prompt import fenced
 from indexers.entities.quotes import Wording
+from indexers.errors import NotewatchError
 from indexers.graph.identity import entity_of
 from indexers.index import Index
 from indexers.llm.llm import Llm
@@ -36,7 +37,7 @@ _ACTIVE = re.compile(r"\w+://\S+|www\.\S+|!\[[^\]]*\]+|<[^\s>]+|```\w+|`\$?=|%%|
 _OPENING = re.compile(r"(?:^|(?<=[.!?:]))[\W\d]*\w+", re.MULTILINE)
 
 
-class RejectedError(Exception):
+class RejectedError(NotewatchError):
     """Why a proposal is not fit to be applied."""
 
 

@@ -46,9 +46,6 @@ class ClaudeProgram(Program):
         resets = (line.get("rate_limit_info", {}).get("resetsAt") or 0 for line in lines)
         return _reply(results[-1], max(resets))
 
-    def models(self) -> list[str]:
-        return []
-
 
 def _reply(result: dict[str, Any], resets_at: float) -> Reply:
     usage = result.get("usage") or {}

@@ -50,9 +50,6 @@ class CodexProgram(Program):
                 raise _error(event["error"]["message"])
         raise ProviderError(Failure.DOWN, complaint)
 
-    def models(self) -> list[str]:
-        return []
-
 
 def _error(message: str) -> ProviderError:
     """Its failures differ in their wording alone."""

@@ -65,32 +65,15 @@ class Llm:
         `sources` are the vault's files that the text and images came from. `model` replaces the
         chosen provider's. Raises UnavailableError, BadAnswerError or WithheldError.
         """
-        known = self.recall(kind, instructions, text, answer_type, sources, images, model)
-        if known is not None:
-            return known
-        question = Question(instructions, text, strict_schema(answer_type), images)
-        answer, route = self.call(question, answer_type, sources, model)
-        self.cache.put(kind, _key(route, question), msgspec.json.encode(answer), sources)
-        return answer
-
-    def recall(
-        self,
-        kind: str,
-        instructions: str,
-        text: str,
-        answer_type: type[T],
-        sources: Sources = (),
-        images: Sequence[Image] = (),
-        model: str = "",
-    ) -> T | None:
-        """What `ask` would answer without a call."""
         self._check(sources)
         question = Question(instructions, text, strict_schema(answer_type), images)
         for route in self._routes(model):
             if data := self.cache.get(kind, _key(route, question), sources):
-                with suppress(msgspec.DecodeError):
+                with suppress(msgspec.DecodeError):  # a damaged answer is asked for again
                     return msgspec.json.decode(data, type=answer_type)
-        return None
+        answer, route = self.call(question, answer_type, sources, model)
+        self.cache.put(kind, _key(route, question), msgspec.json.encode(answer), sources)
+        return answer
 
     def call(
         self,

@@ -69,6 +69,9 @@ class Program:
         complaint = err.decode(errors="replace").strip()[-200:]
         return lines, complaint or f"It ended with status {process.returncode}."
 
+    def models(self) -> list[str]:
+        return []
+
     def close(self) -> None:
         for process in list(self._running):
             _end(process)

@@ -177,9 +177,11 @@ def test_any_kind_follows_a_file_that_is_no_note(open_vault):
 
 
 def test_answers_about_edited_text_expire_and_current_ones_do_not(api, enriched, open_vault):
+    cache = open_vault.workspace.caching.cache
+    with cache.database.transaction() as sql:
+        sql.execute("UPDATE claims SET day = day - 365")  # their age does not count
     open_vault.write("Work/A.md", "Nobody uses anything now.")
     open_vault.call("enrich")
-    cache = open_vault.workspace.caching.cache
     cache.expire()
     assert cached(open_vault)
     with cache.database.transaction() as sql:

@@ -1,3 +1,5 @@
+from unittest.mock import Mock
+
 import pytest
 
 from indexers.errors import NotewatchError
@@ -90,6 +92,36 @@ def test_a_description_is_written_once_and_goes_with_its_evidence(api, vault):
         vault.sync()
         assert listing(vault)["Zabbix"]["description"] == ""
         assert not vault.state_holds("likesmarker, too,")
+
+
+def test_a_description_goes_with_its_evidence_even_if_the_cache_fails(api, open_vault):
+    texts = {path: f"we have Zabbix for {path} alerts." for path in ("A.md", "B.md", "C.md")}
+    for path, text in texts.items():
+        open_vault.write(path, text)
+    open_vault.call("enrich")
+    workspace = open_vault.workspace
+    [carrier] = [p for p, facts in workspace.index.facts.items() if facts.entities[0].description]
+    open_vault.write(min(texts.keys() - {carrier}), "---\nprivate: true\n---\n")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(workspace.caching.cache, "get_many", Mock(side_effect=NotewatchError("Full")))
+        open_vault.call("sync")
+        assert listing(open_vault)["Zabbix"]["description"] == ""
+    assert open_vault.call("enrich")["descriptions"] == 1
+
+
+def test_quotations_of_a_note_that_turns_private_during_a_run_are_not_sent(api, open_vault):
+    open_vault.set("llm.parallel", 1)
+    for name in ("Kafka", "Zabbix"):
+        for number in (1, 2):
+            open_vault.write(f"{name} {number}.md", f"we have {name} for job {number}.")
+    open_vault.call("enrich", describe=False)
+    glossary = open_vault.workspace.extraction.ledger.glossary
+    glossary.batches = lambda _, paths, real=glossary.batches: real(1, paths)  # a call for each
+    api.requests.clear()
+    private = "---\nprivate: true\n---\n"
+    api.answer = lambda request: open_vault.write("Zabbix 1.md", private) and read(request)
+    open_vault.call("enrich")
+    assert api.saw("Kafka") and not api.saw("Zabbix")
 
 
 def test_a_description_that_invents_is_dropped_and_not_paid_for_again(api, open_vault):

@@ -156,6 +156,21 @@ def test_the_cap_and_bad_answers_leave_a_searchable_note(open_vault, outside, ap
     assert vault.problems() == {}
 
 
+def test_stopping_enrich_stops_its_descriptions_of_images(open_vault, api, outside):
+    for name in ("north.png", "south.png"):
+        open_vault.call("image add", source=outside(name))
+    api.serve(open_vault, background=False)
+    answer = api.answer
+
+    def stop_at_a_picture(request):
+        if request.images:
+            open_vault.call("enrich stop")
+        return answer(request)
+
+    api.answer = stop_at_a_picture
+    assert open_vault.call("enrich")["images"] == 1
+
+
 def test_an_outage_only_delays_uploads_and_a_private_note_takes_its_image_back(
     vault, outside, tmp_path
 ):

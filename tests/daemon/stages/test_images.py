@@ -5,7 +5,7 @@ import time
 import pytest
 
 from daemon.images import filing, sweeping
-from daemon.images.ledger import Ledger
+from daemon.images.filing_ledger import FilingLedger
 from indexers.images.reader import Reader
 from tests.support.pictures import HEIC, picture
 from tests.support.vault import eventually
@@ -209,7 +209,7 @@ class Crash(BaseException):
     pass
 
 
-STEPS = [(filing, "store"), (filing, "create_note"), (Ledger, "update"), (sweeping, "holds")]
+STEPS = [(filing, "store"), (filing, "create_note"), (FilingLedger, "update"), (sweeping, "holds")]
 
 
 @pytest.mark.parametrize(("owner", "step"), STEPS)

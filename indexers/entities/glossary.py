@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from indexers.cache.cache import Cache, cache_key
 from indexers.entities.prompt import fenced
 from indexers.entities.quotes import Wording, words
+from indexers.errors import NotewatchError
 from indexers.graph.facts import Facts
 from indexers.graph.schema import normal_name
 from indexers.index import Index
@@ -50,7 +51,7 @@ class _Lines(Struct):
     descriptions: list[_Line]
 
 
-class Descriptions:
+class Glossary:
     """Used under the ledger's lock. A description lasts only while its quotations do."""
 
     def __init__(
@@ -81,8 +82,8 @@ class Descriptions:
         entities = (replace(e, description=texts.get(e.name, "")) for e in facts.entities)
         return replace(facts, entities=tuple(entities))
 
-    def update(self) -> set[str]:
-        """Returns the notes whose descriptions have changed."""
+    def update(self, publish: Callable[[set[str]], None]) -> None:
+        """`publish` is given the notes whose descriptions have changed."""
         with self._index.lock:
             touched = list(self._touched)
             self._touched.clear()
@@ -93,18 +94,23 @@ class Descriptions:
                 del self._described[entity]
                 self._texts.get(old.paths[0], {}).pop(old.name, None)
                 changed.add(old.paths[0])
-            self.missing.pop(entity, None)
-            if subject and subject != old:
+            if not subject:
+                self.missing.pop(entity, None)
+            elif subject != old:
+                self.missing[entity] = subject
                 wanted.append(subject)
-        for model in self._models:
-            keys = [(_key(model, subject), subject) for subject in wanted]
-            found = self._cache.get_many(KIND, [(key, subject.paths) for key, subject in keys])
-            wanted = [subject for key, subject in keys if key not in found]
-            for key, subject in keys:
-                if key in found:
-                    changed.add(self._attach(subject, found[key].decode(errors="replace")))
-        self.missing |= {subject.entity: subject for subject in wanted}
-        return changed
+        try:
+            for model in self._models:
+                keys = [(_key(model, s), s) for s in wanted if s.entity in self.missing]
+                found = self._cache.get_many(KIND, [(key, s.paths) for key, s in keys])
+                for key, subject in keys:
+                    if key in found:
+                        changed.add(self._attach(subject, found[key].decode(errors="replace")))
+        except NotewatchError:
+            self._touch(wanted)
+            raise
+        finally:  # one that drew on a private note must go even while the cache fails
+            publish(changed)
 
     def batches(self, chars: int, paths: Collection[str] | None) -> list[list[Subject]]:
         """Of the missing ones, or of those that these notes mention. Namesakes are kept apart."""
@@ -129,13 +135,19 @@ class Descriptions:
         # One that fails the check is cached as empty, or each run would pay for it again.
         texts = [_checked(lines.get(tuple(words(s.name)), ""), s) for s in batch]
         pairs = zip(batch, texts, strict=True)
-        self._cache.put_many(KIND, [(_key(route.name, s), t.encode(), s.paths) for s, t in pairs])
-        with self._index.lock:
-            self._touched.update(subject.entity for subject in batch)
+        answers = [(_key(route.name, s), text.encode(), s.paths) for s, text in pairs]
+        try:
+            self._cache.put_many(KIND, answers)
+        finally:
+            self._touch(batch)
         return sum(map(bool, texts))
 
+    def _touch(self, subjects: Sequence[Subject]) -> None:
+        with self._index.lock:
+            self._touched.update(subject.entity for subject in subjects)
+
     def _attach(self, subject: Subject, text: str) -> str:
-        self._described[subject.entity] = subject
+        self._described[subject.entity] = self.missing.pop(subject.entity)
         self._texts.setdefault(subject.paths[0], {})[subject.name] = text
         return subject.paths[0]
 

@@ -18,7 +18,7 @@ class Entry(Struct, frozen=True, omit_defaults=True):
     uploads: dict[str, str] = {}  # by bucket, the object's key
 
 
-class Ledger:
+class FilingLedger:
     """By the hash of the image. It holds no names and no text."""
 
     def __init__(self, workspace: "Workspace") -> None:
