@@ -20,10 +20,11 @@ _TELLING_EVENTS = ("SessionStart", "UserPromptSubmit")
 
 def main() -> None:
     try:
+        seconds = float(os.environ.get("NOTEWATCH_HOOK_SECONDS") or 0) or DEADLINE_SECONDS
         _signal.signal(_signal.SIGALRM, lambda *_: os._exit(0))
-        _signal.setitimer(_signal.ITIMER_REAL, DEADLINE_SECONDS)
+        _signal.setitimer(_signal.ITIMER_REAL, seconds)
         if output := _answer(_read_payload()):
-            _signal.setitimer(_signal.ITIMER_REAL, DEADLINE_SECONDS)
+            _signal.setitimer(_signal.ITIMER_REAL, seconds)
             sys.stdout.write(json.dumps(output) + "\n")
             sys.stdout.flush()
     finally:

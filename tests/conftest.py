@@ -5,6 +5,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from daemon.control import stop_daemon
+from daemon.locations import state_home
 from tests.support.vault import Vault
 
 settings.register_profile(
@@ -33,7 +34,7 @@ _FOREIGN_GIT = ("GIT_AUTHOR_", "GIT_COMMITTER_", "GIT_CONFIG", "GIT_DIR", "GIT_I
 
 
 @pytest.fixture(autouse=True)
-def home(tmp_path, monkeypatch):
+def home(tmp_path, tmp_path_factory, monkeypatch):
     folder = tmp_path / "home"
     folder.mkdir()
     for name in list(os.environ):
@@ -42,6 +43,12 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(folder))
     monkeypatch.setenv("NOTEWATCH_HOME", str(tmp_path / "nw"))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("NOTEWATCH_HOOK_SECONDS", "60")  # no test depends on the machine's speed
+    # What is made from a model, once for each home, would take a second in every test.
+    (made := tmp_path_factory.getbasetemp() / "models").mkdir(exist_ok=True)
+    (tmp_path / "nw").mkdir(mode=0o700)
+    Path(state_home()).mkdir(mode=0o700, exist_ok=True)
+    Path(state_home(), "models").symlink_to(made)
     return folder
 
 

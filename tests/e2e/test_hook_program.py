@@ -39,7 +39,8 @@ def test_bad_input_is_passed_over_in_silence(arguments, stdin):
 
 
 @pytest.mark.parametrize("stdin", [PROMPT, b'{"unfinished'])
-def test_it_ends_with_stdin_left_open_and_a_daemon_that_never_answers(vault, stdin):
+def test_it_ends_with_stdin_left_open_and_a_daemon_that_never_answers(vault, stdin, monkeypatch):
+    monkeypatch.delenv("NOTEWATCH_HOOK_SECONDS")
     vault.place.register()
     os.makedirs(os.path.dirname(vault.place.socket), mode=0o700, exist_ok=True)
     with socket.socket(socket.AF_UNIX) as mute:

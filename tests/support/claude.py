@@ -43,6 +43,7 @@ class Claude:
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
             "CLAUDE_CODE_MAX_RETRIES": "0",
             "MCP_CONNECT_TIMEOUT_MS": "60000",  # on a busy machine, five seconds are too few
+            "NOTEWATCH_HOOK_SECONDS": os.environ["NOTEWATCH_HOOK_SECONDS"],
             "HF_HOME": os.environ["HF_HOME"],  # for a daemon that its MCP server starts
         }
 
