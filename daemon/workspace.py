@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from threading import Event
+from threading import Event, RLock
 
 from daemon.allocator import limit_arenas
 from daemon.claude.conversations import Conversations
@@ -41,6 +41,7 @@ class Workspace:
         self.workshop = Path(state_home(), "models")  # for all vaults
         self.settings = load_settings(place)
         self.stopping = Event()
+        self._reloading = RLock()  # or an older reading of the file could be applied last
         limit_arenas()
         claim_state(self.state)
         self.store = Store(self.state / "index", writer.descriptor)
@@ -97,11 +98,12 @@ class Workspace:
 
     def reload_settings(self) -> None:
         """If the file is wrong, this raises and the old settings stay."""
-        settings = load_settings(self.place)
-        if settings != self.settings:
-            self.settings = settings
-            self._configure()
-            self.pipeline.hint("")
+        with self._reloading:
+            settings = load_settings(self.place)
+            if settings != self.settings:
+                self.settings = settings
+                self._configure()
+                self.pipeline.hint("")
 
     def _configure(self) -> None:
         self.reconciler.follow_symlinks = self.settings.watch.follow_symlinks
