@@ -53,6 +53,8 @@ def judge(
     )
     if path == MEMORY_FILE:
         reason = "It lists the notes, and is not one itself."
+    elif not reason and (root / path).is_dir():
+        reason = "It is a folder."
     elif not reason:
         exists = os.path.lexists(root / path)
         reason = "It is not a Markdown file." if exists else "There is no such file in the vault."
