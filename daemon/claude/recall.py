@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from daemon.workspace import Workspace
 
 MAX_NOTES = 3
-_LOOKED_AT = 8
+LOOKED_AT = 8
 _BEHIND_THE_BEST = 2.5  # in ranking's units: beyond it a note is ten times less likely the answer
 _OWN_PROJECT = 1.0
 _PASSAGE_CHARS = 1000
@@ -51,11 +51,11 @@ class Recall(Struct):
 def recall(workspace: "Workspace", prompt: str, cwd: str, given: set[int]) -> Recall:
     """Adds what it injects to `given`."""
     prompt = _COMMAND.sub("", prompt, count=1) if _COMMAND.match(prompt) else prompt
-    if len(prompt) < 200 and _SMALL_TALK.issuperset(words(prompt)):
+    if is_small_talk(prompt):
         return Recall("", "The prompt has no subject.")
     settings = workspace.settings
     hidden = [*workspace.hidden(for_claude=True), settings.skills.folder]
-    found = find(workspace.index, prompt, "hybrid", Filters(), _LOOKED_AT, hidden, is_prompt=True)
+    found = find(workspace.index, prompt, "hybrid", Filters(), LOOKED_AT, hidden, is_prompt=True)
     purpose = "Passages that may bear on this prompt"
     context = Context(workspace.place.vault, purpose, settings.claude.prompt_chars)
     names = project_names(cwd) if cwd and any(hit.note.project for hit in found.ranked) else []
@@ -73,6 +73,8 @@ def recall(workspace: "Workspace", prompt: str, cwd: str, given: set[int]) -> Re
         reason = ""
         if hit.note.superseded_by:
             reason = "it is superseded"
+        elif not (hit.chunk.text or hit.chunk.context):
+            reason = "it has no text"
         elif chance < 0.5:
             reason = "it is not relevant enough"
         elif not places or standing(hit) < best - _BEHIND_THE_BEST:
@@ -95,6 +97,10 @@ def recall(workspace: "Workspace", prompt: str, cwd: str, given: set[int]) -> Re
     return Recall(
         context.text(), "" if context.parts else "No note is relevant and new.", candidates
     )
+
+
+def is_small_talk(prompt: str) -> bool:
+    return len(prompt) < 200 and _SMALL_TALK.issuperset(words(prompt))
 
 
 def _passage(hit: Hit, embedders: list[str], room: int) -> str:

@@ -4,46 +4,85 @@ Three logistic models over ranking's signals. `docs/hooks.md` says what they wer
 """
 
 import math
+from statistics import fmean
 
 from indexers.search.searching import Found, Hit
-from indexers.search.weights import HYBRID_ENGLISH
+from indexers.search.weights import HYBRID_ENGLISH, Weights
 
-_ENGLISH = {
-    "bias": -3.6,
-    "passage_meaning": 9.8,
-    "opening_meaning": 6.2,
-    "coverage": 1.4,
-    "word_pairs": 2.4,
-    "closest_note": 7.4,
-    "vault_meaning": 7.1,
-    "known_words": 2.3,
-    "vault_size": -0.89,
+ENGLISH = {
+    "bias": -2.75,
+    "closest_note": 5.08,
+    "closest_opening": 6.72,
+    "closest_passages": 12.34,
+    "word_pairs": 2.34,
+    "prompt_length": -0.73,
+    "words_matched": 1.65,
+    "known_words": 1.57,
+    "commonplace": -9.45,
+    "vault_size": -0.43,
 }
-_MULTILINGUAL = {
-    "bias": -3.9,
-    "passage_meaning": 1.6,
-    "opening_meaning": 6.5,
-    "note_words": 1.8,
-    "closest_note": 8.5,
-    "known_words": 0.95,
-    "vault_size": -0.6,
+MULTILINGUAL = {
+    "bias": -2.77,
+    "opening_meaning": 2.55,
+    "closest_opening": 4.89,
+    "closest_passages": 5.49,
+    "vault_meaning": 7.43,
+    "note_words": 1.21,
+    "lead": 0.22,
+    "prompt_length": -0.23,
+    "words_matched": 1.11,
+    "known_words": -0.91,
+    "commonplace": -9.29,
+    "vault_size": -0.17,
 }
-_KEYWORD = {"bias": -1.1, "note_words": 2.5, "known_words": 0.6, "vault_size": -0.32}
+KEYWORD = {
+    "bias": -1.62,
+    "note_words": 1.73,
+    "known_words": 1.83,
+    "vault_size": -0.33,
+}
+
+# That other notes are close tells that the subject is the vault's. It cannot make up for this one
+# being far.
+_BORROWED = 0.12
 
 
 def relevance(found: Found, hit: Hit) -> float:
     """From 0 to 1. Above a half, a note is worth its place in the context."""
-    is_english = found.weights is HYBRID_ENGLISH
-    weights = _KEYWORD if found.mode == "keyword" else _ENGLISH if is_english else _MULTILINGUAL
-    closest = max(other.signals.get("note_meaning", 0) for other in found.ranked)
-    evidence = hit.signals | {
+    known = evidence(found, hit)
+    odds = sum(weight * known.get(name, 0) for name, weight in _weights(found).items())
+    return 1 / (1 + math.exp(-odds))
+
+
+def evidence(found: Found, hit: Hit) -> dict[str, float]:
+    length = math.log(1 + len(found.query.words))
+    share = hit.signals.get("passage_near_words", hit.signals.get("coverage", 0))
+    known = hit.signals | {
         "bias": 1,
-        # That other notes are close tells that the subject is the vault's. It cannot make up for
-        # this one being far.
-        "closest_note": min(closest, hit.signals.get("note_meaning", 0) + 0.12),
-        "vault_meaning": min(found.vault_meaning, hit.signals.get("passage_meaning", 0)),
+        # To have half of ten words is more telling than to have one of two.
+        "prompt_length": length,
+        "words_matched": share * length,
+        "lead": hit.score - fmean(other.score for other in found.ranked),
         "known_words": found.known_words,
         # Among more passages, one is likelier to be close by chance.
         "vault_size": math.log(min(max(found.passages, 30), 50_000)),
     }
-    return 1 / (1 + math.exp(-sum(weight * evidence[name] for name, weight in weights.items())))
+    if not found.subject:
+        return known
+
+    def closest(signal: str) -> float:
+        return min(max(other.signals[signal] for other in found.ranked), known[signal] + _BORROWED)
+
+    return known | {
+        "closest_note": closest("note_meaning"),
+        "closest_opening": closest("opening_meaning"),
+        "closest_passages": min(found.subject.closest_passages, known["passage_meaning"]),
+        "vault_meaning": min(found.subject.vault_meaning, known["passage_meaning"]),
+        "commonplace": found.subject.commonplace,
+    }
+
+
+def _weights(found: Found) -> Weights:
+    if found.mode == "keyword":
+        return KEYWORD
+    return ENGLISH if found.weights is HYBRID_ENGLISH else MULTILINGUAL

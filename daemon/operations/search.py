@@ -100,8 +100,9 @@ def search(workspace: "Workspace", params: SearchParams) -> Results:
     for hit in found.ranked[: params.k]:
         results.append(result := _result(workspace, hit, hidden))
         if params.explain:
+            weighed = found.weights.keys() & hit.signals
             result.signals = {
-                n: round(v * found.weights.get(n, 1), 3) for n, v in hit.signals.items()
+                n: round(hit.signals[n] * found.weights[n], 3) for n in sorted(weighed)
             }
         if params.highlight:
             result.matched = matched_words(found.query, result.text, hit.note.language)

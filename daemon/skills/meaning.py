@@ -3,7 +3,7 @@
 import numpy as np
 
 from daemon.skills.skill import Skill
-from indexers.models.embedder import Embedder, Vector
+from indexers.models.embedder import Embedder, Vector, unit
 from indexers.secrets import mask_secrets
 from indexers.vault.note import within_any
 
@@ -38,28 +38,15 @@ class Meanings:
         for start in range(0, len(new), model.batch_size):
             batch = new[start : start + model.batch_size]
             texts = [mask_secrets(f"{skill.subject} {skill.opening}") for skill in batch]
-            known |= zip(
-                batch, map(_unit, model.embed(texts, [s.path for s in batch])), strict=True
-            )
-        self._everyday: Vector = (
-            same._everyday if same else np.stack(list(map(_unit, model.embed(_EVERYDAY))))
-        )
+            known |= zip(batch, map(unit, model.embed(texts, [s.path for s in batch])), strict=True)
+        self._everyday: Vector = same._everyday if same else unit(np.stack(model.embed(_EVERYDAY)))
         rows = [known[skill] for skill in self._skills]
         self._matrix: Vector = np.array(rows, np.float32).reshape(-1, self._everyday.shape[1])
-        nearness = self._scaled(self._matrix @ self._everyday.T)
+        nearness = model.calibration.scaled(self._matrix @ self._everyday.T)
         self._foreign = np.clip((_RELATED - nearness) / (_RELATED - _UNRELATED), 0, 1)
 
     def similarities(self, prompt: Vector) -> dict[Skill, float]:
-        unit = _unit(prompt)
-        astray = (self._foreign * self._scaled(self._everyday @ unit)).max(axis=1)
-        net = self._scaled(self._matrix @ unit) - _EVERYDAY_WEIGHT * astray
+        prompt, scaled = unit(prompt), self.model.calibration.scaled
+        astray = (self._foreign * scaled(self._everyday @ prompt)).max(axis=1)
+        net = scaled(self._matrix @ prompt) - _EVERYDAY_WEIGHT * astray
         return dict(zip(self._skills, net.tolist(), strict=True))
-
-    def _scaled(self, cosines: Vector) -> Vector:
-        """As in search: 0 means unrelated, whatever the model."""
-        floor = self.model.calibration.floor
-        return (cosines - floor) / (1 - floor) if floor > 0.1 else cosines
-
-
-def _unit(vector: Vector) -> Vector:
-    return vector / (float(np.linalg.norm(vector)) or 1)

@@ -20,19 +20,20 @@ class RerankingStage(Stage):
     def __init__(self, workshop: Path) -> None:
         super().__init__()
         self._workshop, self._loading = workshop, Lock()
-        self._wanted = ""
+        self._wanted = ("", "")
         self._model: Reranker | None = None
 
     def configure(self, settings: Settings) -> None:
-        if settings.embedding.reranker != self._wanted:
-            self._wanted, self._model = settings.embedding.reranker, None
+        wanted = (settings.embedding.reranker, settings.embedding.deep_model)
+        if wanted != self._wanted:
+            self._wanted, self._model = wanted, None
 
     def load(self) -> "Reranker":
         from indexers.models.reranker import Reranker
 
         with self._loading:
             self.request(_KEPT_SECONDS, limit=float("inf"))
-            model = self._model = self._model or Reranker(self._wanted, self._workshop)
+            model = self._model = self._model or Reranker(*self._wanted, self._workshop)
             return model
 
     def work(self) -> None:
@@ -40,4 +41,4 @@ class RerankingStage(Stage):
         release_memory()
 
     def health(self) -> Health:
-        return self.report(self._wanted if self._model else "off until a deep search")
+        return self.report(self._wanted[0] if self._model else "off until a deep search")

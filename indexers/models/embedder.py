@@ -1,12 +1,14 @@
 """What search needs of an embedding model."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
+
+from indexers.models.commonplaces import COMMONPLACES
 
 Vector = NDArray[np.float32]
 
@@ -30,11 +32,19 @@ class ModelChoice(Struct, frozen=True):
     document_prefix: str = ""
 
 
+class Lexicon(NamedTuple):
+    """What a local model knows of single words."""
+
+    tokens: Callable[[str], list[int]]  # a text's, between two marks
+    table: NDArray[np.int8]  # by token, a vector of length 127
+
+
 class Embedder(Protocol):
     fingerprint: str  # differs whenever the same text could give another vector
     calibration: "Calibration"
     batch_size: int
     english_only: bool
+    lexicon: Lexicon | None
     excluded: list[str]  # folders whose notes it may not see
 
     def embed(self, texts: list[str], paths: Sequence[str] = ()) -> list[Vector]:
@@ -53,10 +63,23 @@ class Calibration:
 
     dimensions: int
     floor: float
+    commonplaces: Vector  # of length one
 
     @classmethod
     def of(cls, model: Embedder) -> "Calibration":
-        vectors = np.stack(model.embed(_UNRELATED))
-        vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
-        cosines = (vectors @ vectors.T)[np.triu_indices(len(vectors), 1)]
-        return cls(vectors.shape[1], min(0.9, max(0, float(cosines.mean()))))
+        vectors = unit(np.stack(model.embed([*_UNRELATED, *COMMONPLACES])))
+        unrelated, commonplaces = np.split(vectors, [len(_UNRELATED)])
+        cosines = (unrelated @ unrelated.T)[np.triu_indices(len(unrelated), 1)]
+        return cls(vectors.shape[1], min(0.9, max(0, float(cosines.mean()))), commonplaces)
+
+    def scaled(self, cosines: Vector) -> Vector:
+        """So that 0 means unrelated. Exactly 0 stays, since it stands for a missing vector."""
+        if self.floor <= 0.1:
+            return cosines
+        return np.where(cosines == 0, cosines, (cosines - self.floor) / (1 - self.floor))
+
+
+def unit(vectors: Vector) -> Vector:
+    """One vector, or each row, at length one."""
+    units: Vector = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
+    return units

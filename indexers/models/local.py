@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from indexers.errors import NotewatchError
-from indexers.models.embedder import Calibration, ModelChoice, Vector
+from indexers.models.embedder import Calibration, Lexicon, ModelChoice, Vector
 from indexers.models.hub import ModelFiles
 from indexers.models.runtime import Transformer
 from indexers.vault.note import digest
@@ -43,6 +43,8 @@ class LocalEmbedder:
         use = digest(repr((self._uses_first, self._window, document_prefix)).encode())
         self.fingerprint = f"{self._model.identity}:{use % 2**32:08x}"
         self.english_only = self._model.tokenizer.get_vocab_size() < _ENGLISH_VOCABULARY
+        table = self._model.word_table(workshop)
+        self.lexicon = Lexicon(self._tokens, table) if len(table) else None
         self.excluded: list[str] = []
         self.calibration = Calibration.of(self)
 

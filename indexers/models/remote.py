@@ -10,7 +10,7 @@ from indexers.cache.cache import Cache, cache_key
 from indexers.errors import NotewatchError
 from indexers.llm.openai_client import make_client, provider_errors
 from indexers.llm.provider import ProviderError, Route
-from indexers.models.embedder import Calibration, ModelChoice, Vector
+from indexers.models.embedder import Calibration, Lexicon, ModelChoice, Vector, unit
 from indexers.secrets import mask_secrets
 from indexers.vault.note import digest
 
@@ -23,6 +23,7 @@ MAX_QUERY_CHARS = 4000
 class RemoteEmbedder:
     batch_size = 64  # chunks are short, so this is far below every limit on a request
     english_only = False
+    lexicon: Lexicon | None = None
 
     def __init__(
         self, choice: ModelChoice, route: Route, cache: Cache, excluded: list[str]
@@ -74,7 +75,7 @@ class RemoteEmbedder:
                 vectors = np.stack([by_index[i] for i in range(len(texts))])
         except ProviderError as error:
             raise _unavailable(error) from None
-        return list(vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9))
+        return list(unit(vectors))
 
 
 def _unavailable(error: ProviderError) -> NotewatchError:

@@ -1,27 +1,41 @@
-"""A cross-encoder, which reads a query and a passage together."""
+"""The two models that read the best results again: they err on different queries."""
 
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import NamedTuple
 
 from tokenizers import Truncation
 
+from indexers.models.embedder import ModelChoice, unit
 from indexers.models.hub import ModelFiles
+from indexers.models.local import LocalEmbedder
 from indexers.models.runtime import Transformer
 from indexers.worker import CORES
 
 _WINDOW = Truncation(320)
 
 
+class Opinion(NamedTuple):
+    odds: float  # the cross-encoder's log-odds that a passage answers the query
+    meaning: float  # their cosine, by the second embedding model
+
+
 class Reranker:
-    def __init__(self, name: str, workshop: Path) -> None:
-        self._model = Transformer(ModelFiles(name), workshop)
+    def __init__(self, cross_encoder: str, embedder: str, workshop: Path) -> None:
+        self._model = Transformer(ModelFiles(cross_encoder), workshop)
+        self._embedder = LocalEmbedder(ModelChoice(embedder), workshop) if embedder else None
 
-    def scores(self, query: str, passages: list[str]) -> list[float]:
-        """Log-odds that each passage answers the query."""
+    def read(self, query: str, passages: list[str]) -> list[Opinion]:
+        embedder = self._embedder
+        asked = unit(embedder.embed_query(query)) if embedder else None
 
-        def score(passage: str) -> float:
+        def read(passage: str) -> Opinion:
             pair = self._model.tokenizer.encode((query, passage), padding=None, truncation=_WINDOW)
-            return float(self._model.run(pair.ids, pair.type_ids)[0])
+            odds = float(self._model.run(pair.ids, pair.type_ids)[0])
+            if not embedder or asked is None:
+                return Opinion(odds, 0)
+            cosine = embedder.calibration.scaled(unit(embedder.embed([passage])[0]) @ asked)
+            return Opinion(odds, float(cosine))
 
         with ThreadPoolExecutor(CORES) as threads:
-            return list(threads.map(score, passages))
+            return list(threads.map(read, passages))

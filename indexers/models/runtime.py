@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from indexers.errors import NotewatchError
@@ -40,15 +41,22 @@ class Transformer:
         try:
             if graph.suffix != ".onnx":
                 self.identity += f"-{_ASSEMBLY_VERSION}"
-                graph = _assembled(graph, workshop / self.identity)
+                graph = _made(workshop / self.identity / "model.onnx", "assemble", str(graph))
             self.tokenizer = Tokenizer.from_file(files.tokenizer).compile()
             self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
         except Exception as error:
             raise NotewatchError(
                 f"The model in {files.folder} cannot be loaded: {error}."
             ) from error
+        self._graph = graph
         self._inputs = [entry.name for entry in self._session.get_inputs()]
         self._output = [self._session.get_outputs()[0].name]
+
+    def word_table(self, workshop: Path) -> NDArray[np.int8]:
+        """It is mapped, so only the rows in use take memory."""
+        file = workshop / f"{self.identity}-words" / "table.npy"
+        _made(file, "word_table", str(self._graph), self.tokenizer.get_vocab_size())
+        return np.asarray(np.load(file, mmap_mode="r"))
 
     def run(self, ids: list[int], type_ids: list[int] | None = None) -> Vector:
         tokens = np.array([ids], dtype=np.int64)
@@ -68,14 +76,16 @@ def _content_hash(file: Path) -> str:
         return hashlib.file_digest(content, "sha256").hexdigest()[:16]
 
 
-def _assembled(weights: Path, folder: Path) -> Path:
+def _made(file: Path, module: str, *job: str | int) -> Path:
+    """A worker makes the file's folder, which appears whole or not at all."""
+    folder = file.parent
     if not folder.exists():
         folder.parent.mkdir(parents=True, exist_ok=True)
         with (
             TemporaryDirectory(dir=folder.parent) as draft,
-            Worker("indexers.models.assemble") as worker,
+            Worker(f"indexers.models.{module}") as worker,
         ):
-            worker.call((str(weights), f"{draft}/model.onnx"), type(None))
+            worker.call((*job, f"{draft}/{file.name}"), type(None))
             with suppress(OSError):  # another vault's daemon got there first
                 os.rename(draft, folder)
-    return folder / "model.onnx"
+    return file

@@ -1,5 +1,6 @@
-"""`--mode deep`: a cross-encoder reads the best results again."""
+"""`--mode deep`: slower models read the best results again."""
 
+import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
@@ -13,7 +14,8 @@ if TYPE_CHECKING:
     from indexers.models.reranker import Reranker
 
 DEPTH = 12
-WEIGHT = 0.2
+_ODDS, _MEANING = 0.55, 8.0  # weights
+_DOUBT = -5  # in log-odds. Below it, the cross-encoder's order says little.
 
 
 def rerank(found: Found, index: Index, load: Callable[[], "Reranker"]) -> bool:
@@ -21,11 +23,18 @@ def rerank(found: Found, index: Index, load: Callable[[], "Reranker"]) -> bool:
     best = found.ranked[:DEPTH]
     if not best or not _is_english(found):
         return not best
-    texts = [embedded_text(hit.note, hit.chunk) for hit in best]
-    odds = load().scores(found.text, texts)
-    for hit, value in zip(best, odds, strict=True):
-        # Never below zero, so that those that were read again stay above the rest.
-        hit.signals["reranker"] = WEIGHT * (value - min(odds))
+    texts = [embedded_text(hit.note, chunk) for hit in best for chunk in hit.chunks]
+    opinions = load().read(found.text, texts)
+    # Never below zero, so that those that were read again stay above the rest.
+    least = min(opinion.meaning for opinion in opinions)
+    gains = (
+        _ODDS * math.log1p(math.exp(odds - _DOUBT)) + _MEANING * (meaning - least)
+        for odds, meaning in opinions
+    )
+    for hit in best:
+        read = sorted(zip(hit.chunks, gains, strict=False), key=lambda pair: -pair[1])
+        hit.chunks = [chunk for chunk, _ in read]
+        hit.signals["reranker"] = read[0][1]
         hit.score += hit.signals["reranker"]
     with index.lock:
         found.ranked = retire(in_order(best), index) + found.ranked[DEPTH:]

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import lru_cache, partial
 from typing import NamedTuple
 
@@ -105,7 +106,7 @@ class Keywords:
             return tuple(parts for parts in spellings if all(map(self._count, parts)))
 
         words = {word: present(forms) or forms[:1] for word, forms in query.words.items()}
-        return Query(words, query.phrases, list(filter(None, map(present, query.pairs))))
+        return replace(query, words=words, pairs=list(filter(None, map(present, query.pairs))))
 
     def rarity(self, spellings: Spellings) -> float:
         """BM25's weight for a word."""

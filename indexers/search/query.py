@@ -26,6 +26,7 @@ class Query:
     phrases: list[Spellings] = field(default_factory=list)  # quoted: a result must hold each
     # Neighbours, and the parts of `v1.2.3` or `snake_case`: better if found together.
     pairs: list[Spellings] = field(default_factory=list)
+    text: str = ""
 
 
 def parse_query(text: str, languages: Iterable[str], phrases: bool = True) -> Query:
@@ -49,6 +50,7 @@ def parse_query(text: str, languages: Iterable[str], phrases: bool = True) -> Qu
         {word: spell([word]) for word in telling[:MAX_WORDS]},
         spell_all(_QUOTED.findall(text)) if phrases else [],
         list(dict.fromkeys(compounds + neighbours))[:MAX_PHRASES],
+        text,
     )
 
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import TypeVar
 
 import numpy as np
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 
 from indexers.models.embedder import Vector
 from indexers.search.keywords import Hits
+from indexers.search.near_words import Wanted
 from indexers.search.query import Query
 from indexers.search.views import SearchViews
 from indexers.search.weights import Weights
@@ -19,8 +21,10 @@ from indexers.vault.note import Chunk, Note
 Mask = NDArray[np.bool_]
 Slots = NDArray[np.intp]
 
-CANDIDATES = 40
+CANDIDATES = 20
+_BY_WORDS = 10  # more candidates
 _LONGEST = 60  # chunks. Beyond that, a note is not held to be any longer.
+_PASSAGES_READ = 6  # of each candidate, for near words
 _MEANING = ("passage_meaning", "note_meaning", "opening_meaning")
 _SCANNER = ThreadPoolExecutor(1, "scanner")  # one is enough, since queries hold the index's lock
 
@@ -54,6 +58,8 @@ class Ranking:
         self._query: Query | None = None
         self._rarities: dict[str, float] = {}
         self._scale = 0.0
+        self._near = views.vectors[0].near_words if "passage_near_words" in weights else None
+        self._wanted: Wanted | None = None
 
     def require_phrases(self, query: Query) -> None:
         if query.phrases:
@@ -67,22 +73,30 @@ class Ranking:
         self._rarities = {word: keywords.rarity(forms) for word, forms in query.words.items()}
         # No note has all of a long query's words, so their shares are stretched.
         self._scale = math.log(1 + len(query.words)) / (sum(self._rarities.values()) or 1)
-        notes = self._hits(keywords.notes, query, lambda slots: slots)
+        if "note_words" in self.weights:
+            notes = self._hits(keywords.notes, query, lambda slots: slots)
+            self._signals["note_words"] = self._by_slot(notes.ids, notes.scores * self._scale)
         passages = self._hits(keywords.passages, query, owners.__getitem__)
         self._row_words[passages.ids] = passages.scores * self._scale
-        self._signals["note_words"] = self._by_slot(notes.ids, notes.scores * self._scale)
         self._signals["passage_words"] = self._by_slot(
             owners[passages.ids], self._row_words[passages.ids]
         )
+        self._wanted = self._near.wanted(query.text, self._rarities) if self._near else None
 
-    def add_meaning(self, vector: Vector, meanwhile: Callable[[], None] | None = None) -> float:
-        """Returns the mean over all passages. The scan runs on another core than `meanwhile`."""
+    def add_meaning(self, vector: Vector, meanwhile: Callable[[], None] | None = None) -> None:
+        """The scan runs on another core than `meanwhile`."""
         scan = _SCANNER.submit(self._scan, vector)
         if meanwhile:
             meanwhile()
         self._row_meaning, signals = scan.result()
         self._signals |= signals
-        return float(self._row_meaning.mean())
+
+    def cosines(self, most: int) -> Vector:
+        """With the passages of the allowed notes, or with an even sample of them."""
+        assert self._row_meaning is not None
+        step = len(self._row_meaning) // most + 1
+        allowed: Mask = self.allowed[self._layout.owners.values[::step]]
+        return self._row_meaning[::step][allowed]
 
     def _scan(self, vector: Vector) -> tuple[Vector, dict[str, Vector]]:
         rows, whole = self._views.vectors[0].similarities(vector)
@@ -98,16 +112,16 @@ class Ranking:
         """All the candidates, the best first."""
         rough = np.zeros(len(self.allowed), np.float32)
         for name, values in self._signals.items():
-            rough += self.weights[name] * values
+            rough += self.weights.get(name, 0) * values
         rough *= self.allowed
         slots = np.flatnonzero(rough > 0)
         if len(slots) > self._count:
             slots = slots[np.argpartition(rough[slots], -self._count)[-self._count :]]
         if self._query and self._row_meaning is not None:
             # The best by words alone may have no vectors yet, or be lost in a long note.
-            words = self._signals["note_words"] + self._signals["passage_words"]
+            words = self._signals["passage_words"] + self._signals.get("note_words", 0)
             worded = np.flatnonzero(words)
-            slots = np.union1d(slots, worded[np.argsort(words[worded])[-5:]])
+            slots = np.union1d(slots, worded[np.argsort(words[worded])[-_BY_WORDS:]])
         return in_order(self.score(slots))
 
     def score(self, slots: Slots) -> list[Ranked]:
@@ -115,32 +129,49 @@ class Ranking:
             return []
         signals = {name: values[slots] for name, values in self._signals.items()}
         notes = [self._layout.note(slot) for slot in slots.tolist()]
+        counts = np.array([len(note.chunks) for note in notes])
         if self._query:
             signals |= self._finer_words(self._query, slots)
         if self._row_meaning is not None:
             # The more passages a note has, the likelier that one is close by chance.
-            lengths = np.minimum([len(note.chunks) for note in notes], _LONGEST)
-            signals["length"] = (np.log(lengths) / 5).astype(np.float32)
+            signals["length"] = (np.log(np.minimum(counts, _LONGEST)) / 5).astype(np.float32)
             self._fill_in_meaning(signals)
+        if self._near and self._wanted:
+            rows, firsts = self._best_rows(slots, counts, _PASSAGES_READ)
+            signals |= self._near.signals(self._wanted, slots.tolist(), rows.tolist(), firsts)
         names = list(signals)
         table = np.stack([signals[name] for name in names], axis=1)
-        totals = table @ np.array([self.weights[name] for name in names], np.float32)
-        rows = zip(slots.tolist(), notes, totals.tolist(), table.tolist(), strict=True)
+        totals = table @ np.array([self.weights.get(name, 0) for name in names], np.float32)
+        each = zip(slots.tolist(), notes, totals.tolist(), table.tolist(), strict=True)
         return [
-            Ranked(s, n, total, dict(zip(names, row, strict=True))) for s, n, total, row in rows
+            Ranked(s, n, total, dict(zip(names, row, strict=True))) for s, n, total, row in each
         ]
 
-    def passages(self, ranked: Sequence[Ranked]) -> list[Chunk]:
-        """Each note's best chunk."""
+    def passages(self, ranked: Sequence[Ranked], most: int) -> list[list[Chunk]]:
+        """Each note's best chunks, the best first."""
+        if not ranked:
+            return []
         self._score_unseen_passages(ranked)
-        found = []
-        for entry in ranked:
-            rows = self._layout.rows(entry.slot)
-            scores = self._row_words[rows] * 3
-            if self._row_meaning is not None:
-                scores += self._row_meaning[rows] * 10
-            found.append(entry.note.chunks[int(scores.argmax())])
-        return found
+        slots = np.array([entry.slot for entry in ranked])
+        counts = np.array([len(entry.note.chunks) for entry in ranked])
+        rows, firsts = self._best_rows(slots, counts, most)
+        starts = self._layout.first_rows.values[slots].tolist()
+        spans = pairwise([*firsts.tolist(), len(rows)])
+        return [
+            [entry.note.chunks[row - start] for row in rows[begin:end].tolist()]
+            for entry, start, (begin, end) in zip(ranked, starts, spans, strict=True)
+        ]
+
+    def _best_rows(self, slots: Slots, counts: Slots, most: int) -> tuple[Slots, Slots]:
+        """The best rows of each note in turn, and where each note's begin among them."""
+        owners = np.repeat(np.arange(len(slots)), counts)
+        places = np.arange(len(owners)) - (np.cumsum(counts) - counts)[owners]
+        rows = self._layout.first_rows.values[slots][owners] + places
+        scores = self._row_words[rows] * 3
+        if self._row_meaning is not None:
+            scores += self._row_meaning[rows] * 10
+        best = rows[np.lexsort((-scores, owners))[places < most]]
+        return best, np.flatnonzero(places[places < most] == 0)
 
     def _hits(
         self,

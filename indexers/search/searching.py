@@ -15,18 +15,24 @@ from indexers.search.prompts import essence
 from indexers.search.query import Query, parse_query
 from indexers.search.ranking import R, Ranked, Ranking, in_order
 from indexers.search.related import add_related
+from indexers.search.subject import Subject, judge_subject
 from indexers.search.typos import mend_typos
 from indexers.search.views import SearchViews
 from indexers.vault.note import Chunk
 
 _RETIRED_SHARE = 0.6
 _PICTURE_SHARE = 0.9
-_FOREIGN = 0.55
+_PASSAGES = 2
 
 
 @dataclass
 class Hit(Ranked):
-    chunk: Chunk = field(kw_only=True)  # its best passage
+    chunks: list[Chunk] = field(kw_only=True)  # its best passages
+
+    @property
+    def chunk(self) -> Chunk:
+        """A heading above an embed may match best, but has nothing to show."""
+        return next((c for c in self.chunks if c.text or c.context), self.chunks[0])
 
 
 @dataclass
@@ -38,7 +44,7 @@ class Found:
     weights: weights.Weights
     known_words: float  # the share of the query's words, as typed, that are in some note
     passages: int = 0  # in the vault
-    vault_meaning: float = 0  # the mean cosine with all of them
+    subject: Subject | None = None  # of a prompt, if the model answered
     failure: str = ""  # why the model did not answer
 
 
@@ -87,9 +93,7 @@ def find(
         views = index.search
         if vector is None or _fingerprint(views) != fingerprint:  # two models' vectors never meet
             mode, vector = "keyword", None
-        # Pairs of Chinese characters span words, so many are unknown even in a Chinese vault.
-        is_foreign = known_words < _FOREIGN and "cjk" not in views.layout.languages
-        found = Found([], mode, query, text, _weights(mode, views, is_foreign), known_words)
+        found = Found([], mode, query, text, _weights(mode, views), known_words)
         found.passages, found.failure = views.layout.live_rows, failure
         if not views.layout.slots:
             return found
@@ -100,7 +104,9 @@ def find(
             ranking.add_words(query)
         else:
             words = None if mode == "semantic" else partial(ranking.add_words, query)
-            found.vault_meaning = ranking.add_meaning(vector, meanwhile=words)
+            ranking.add_meaning(vector, meanwhile=words)
+            if is_prompt:
+                found.subject = judge_subject(vector, ranking, views.vectors[0].model.calibration)
             _add_period(ranking, views, text)
         ranked = _pictures_second(ranking.best())
         if related:
@@ -110,8 +116,8 @@ def find(
 
 
 def with_passages(ranking: Ranking, ranked: list[Ranked]) -> list[Hit]:
-    pairs = zip(ranked, ranking.passages(ranked), strict=True)
-    return [Hit(**vars(entry), chunk=chunk) for entry, chunk in pairs]
+    pairs = zip(ranked, ranking.passages(ranked, _PASSAGES), strict=True)
+    return [Hit(**vars(entry), chunks=chunks) for entry, chunks in pairs]
 
 
 def retire(ranked: list[R], index: Index) -> list[R]:
@@ -144,14 +150,16 @@ def _fingerprint(views: SearchViews) -> str:
     return views.vectors[0].model.fingerprint if views.vectors else ""
 
 
-def _weights(mode: str, views: SearchViews, is_foreign: bool) -> weights.Weights:
+def _weights(mode: str, views: SearchViews) -> weights.Weights:
     if mode == "keyword":
         return weights.KEYWORD
     if mode == "semantic":
         return weights.SEMANTIC
+    if not views.vectors[0].near_words:
+        return weights.WITHOUT_NEAR_WORDS
     if views.vectors[0].model.english_only:
         return weights.HYBRID_ENGLISH
-    return weights.ACROSS_LANGUAGES if is_foreign else weights.HYBRID_MULTILINGUAL
+    return weights.HYBRID_MULTILINGUAL
 
 
 def _add_period(ranking: Ranking, views: SearchViews, text: str) -> None:

@@ -15,7 +15,7 @@ def find_similar(index: Index, name: str, k: int, hidden: list[str]) -> list[Hit
         allowed = views.passing(repr(hidden), lambda other: not within_any(other.path, hidden))
         linked = {note.path, *index.graph.outgoing(note.path), *index.graph.incoming(note.path)}
         allowed[[slots[path] for path in linked if path in slots]] = False
-        ranking = Ranking(views, weights.HYBRID_ENGLISH, allowed, k)
+        ranking = Ranking(views, weights.WITHOUT_NEAR_WORDS, allowed, k)
         gist = " ".join((note.title, *note.aliases, *note.tags, note.description))
         ranking.add_words(parse_query(gist, [note.language], phrases=False))
         if views.vectors and (vector := views.vectors[0].note_vector(slots[note.path])).any():

@@ -9,6 +9,7 @@ from indexers.vault.chunks import embedded_text
 
 # In a longer query the other words carry it, and an unknown word is more likely a synonym.
 _MAX_WORDS = 6
+_SAMPLES = 5  # passages, in which to look for the forms of a stem
 _WORD = re.compile(r"(?<![\w-])[^\W\d_]{4,30}(?![\w-])")
 
 
@@ -28,7 +29,8 @@ def mend_typos(views: SearchViews, text: str, query: Query) -> str:
         if len(word) < shortest or any(v.model.knows(match[0]) for v in views.vectors[:1]):
             return match[0]
         term = _nearest(views, {word, *(stem for (stem,) in spellings)})
-        return _as_written(views, term) or match[0] if term else match[0]
+        written = _as_written(views, term, word) if term else None
+        return written or match[0]
 
     mended = _WORD.sub(mend, text)
     if mended == text:
@@ -37,6 +39,10 @@ def mend_typos(views: SearchViews, text: str, query: Query) -> str:
     new = parse_query(mended, views.layout.languages)
     known = [forms for forms in new.words.values() if views.keywords.notes_with(forms)]
     return mended if views.keywords.has_together(known) else text
+
+
+def _most_edits(word: str) -> int:
+    return 1 + (len(word) >= 8)
 
 
 def _nearest(views: SearchViews, forms: set[str]) -> str | None:
@@ -50,19 +56,25 @@ def _nearest(views: SearchViews, forms: set[str]) -> str | None:
             form,
             list(counts),
             scorer=distance.OSA.distance,
-            score_cutoff=1 + (len(form) >= 8),
+            score_cutoff=_most_edits(form),
             limit=20,
         )
     ]
     return min(close)[2] if close else None
 
 
-def _as_written(views: SearchViews, term: str) -> str | None:
-    """The index has only stems, which mean little to the embedding model."""
-    layout = views.layout
-    for row in views.keywords.passages(Query({term: ((term,),)}), 1).ids:
+def _as_written(views: SearchViews, term: str, typed: str) -> str | None:
+    """The index has only stems, which mean little to the embedding model.
+
+    Short stems are close even where their words are not, so the word must be close too.
+    """
+    from rapidfuzz import distance
+
+    layout, forms = views.layout, set()
+    for row in views.keywords.passages(Query({term: ((term,),)}), _SAMPLES).ids:
         slot = layout.owners.values[row]
         note = layout.note(slot)
         text = embedded_text(note, note.chunks[row - layout.rows(slot).start])
-        return next((word for word in words(text) if stemmer(note.language)(word) == term), None)
-    return None
+        forms |= {word for word in words(text) if stemmer(note.language)(word) == term}
+    edits, form = min(((distance.OSA.distance(typed, f), f) for f in forms), default=(0, None))
+    return form if edits <= _most_edits(typed) else None

@@ -11,6 +11,7 @@ from indexers.errors import NotewatchError
 from indexers.models.embedder import Embedder, Vector
 from indexers.search.column import Column
 from indexers.search.layout import Layout, Placed
+from indexers.search.near_words import NearWords
 from indexers.vault.chunks import embedded_text
 from indexers.vault.note import within_any
 
@@ -35,6 +36,7 @@ class Vectors:
         # The hook's parts each ask for the prompt's vector, and an endpoint bills each time.
         self._queries: dict[str, Vector] = {}
         self._layout = layout
+        self.near_words = NearWords(model.lexicon) if model.lexicon else None
         size = model.calibration.dimensions
         known = {key: vector for key, vector in known.items() if len(vector) == size}
         # A vector outlives its chunk until the next rebuild: a moved note finds it again.
@@ -51,6 +53,8 @@ class Vectors:
 
     def add(self, placed: Sequence[Placed], urgent: bool) -> None:
         """Call after the layout has these notes."""
+        if self.near_words:
+            self.near_words.add(placed)
         self._place_of_row.grow(len(self._layout.keys) - len(self._place_of_row))
         self._note_scales.grow(len(self._layout.notes) - len(self._note_scales))
         for slot, first_row, note, keys in placed:
@@ -125,10 +129,7 @@ class Vectors:
         chunks *= _scales(query)[0]
         sums = np.bincount(self._layout.owners.values, chunks, len(self._note_scales))
         notes = (sums * self._note_scales.values).astype(np.float32)
-        if (floor := self.model.calibration.floor) > 0.1:
-            for cosines in (chunks, notes):
-                np.copyto(cosines, (cosines - floor) / (1 - floor), where=cosines != 0)
-        return chunks, notes
+        return self.model.calibration.scaled(chunks), self.model.calibration.scaled(notes)
 
     def note_vector(self, slot: int) -> Vector:
         places = self._place_of_row.values[self._layout.rows(slot)]

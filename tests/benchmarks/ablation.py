@@ -5,10 +5,11 @@ from unittest import mock
 
 from indexers.search import searching, weights
 
-_PROFILES = (weights.HYBRID_ENGLISH, weights.HYBRID_MULTILINGUAL, weights.ACROSS_LANGUAGES)
+_PROFILES = (weights.HYBRID_ENGLISH, weights.HYBRID_MULTILINGUAL)
 _GROUPS = {
     "BM25 of passage and note": ["passage_words", "note_words"],
-    "coverage": ["coverage", "all_words"],
+    "near words": ["passage_near_words", "title_near_words"],
+    "having all the words": ["all_words"],
     "word pairs": ["word_pairs"],
     "the description": ["description_words"],
     "the passage's meaning": ["passage_meaning"],

@@ -1,8 +1,11 @@
+import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
 from daemon.claude.context import CLOSE, size
+from tests import tuning
 
 BACKUPS = "# Backups\n\nThe Postgres database is dumped to the tape library every night at two."
 ASK = "when is the postgres database backed up?"
@@ -32,6 +35,19 @@ def test_a_prompt_gets_the_passage_with_its_path_and_date(notes):
 @pytest.mark.parametrize("prompt", ["thanks", "", "/clear", "write a limerick about a penguin"])
 def test_it_is_silent_when_nothing_is_relevant(notes, prompt):
     assert injected(notes, prompt=prompt) == ""
+
+
+def test_among_a_projects_memories_it_speaks_of_the_project_and_not_of_chores(open_vault):
+    shutil.copytree(Path(tuning.__file__).parent / "memories", open_vault.root / "Memories")
+    open_vault.sync()
+    for prompt, memory in {
+        "the Zebra printer skipped a label again": "Label printer drops jobs",
+        "set up a new feature flag for the quotes page": "Feature flags",
+        "which package manager should I install this with": "Use pnpm",
+    }.items():
+        assert memory in injected(open_vault, prompt=prompt)
+    for chore in ("fix the build", "simplify this function", "why does it crash?"):
+        assert injected(open_vault, prompt=chore) == ""
 
 
 def test_nothing_is_repeated_until_the_context_is_lost(notes):

@@ -78,6 +78,37 @@ def test_meaning_finds_what_words_cannot(filled):
     assert filled.find("a reptile slithered away", "semantic")[0] == "reptile.md"
 
 
+def test_a_word_of_like_meaning_counts_through_edits_and_rebuilds(open_vault):
+    def nearness():
+        open_vault.sync()
+        results = open_vault.call("search", query="photograph", explain=True)["results"]
+        return {result["path"]: result["signals"]["passage_near_words"] for result in results}
+
+    open_vault.write("a.md", "Hang the picture in the hall.")
+    open_vault.write("b.md", "Hang the coat in the hall.")
+    before = nearness()
+    assert before["a.md"] > 2 * before["b.md"]
+    open_vault.write("a.md", "Hang the lamp in the hall.")
+    open_vault.write("b.md", "Hang the picture in the hall.")
+    after = nearness()
+    assert after["b.md"] == before["a.md"] > 2 * after["a.md"]
+    open_vault.workspace.pipeline.tidy()
+    assert nearness() == after
+
+
+def test_a_word_is_not_mended_into_another_whose_stem_alone_is_close(open_vault):
+    open_vault.write("a.md", "O imposto sobre as vendas que não foi pago pela empresa.")
+    open_vault.sync()
+    assert "searched" not in open_vault.call("search", query="imposto venceu")
+    assert open_vault.call("search", query="imposto vemdas")["searched"] == "imposto vendas"
+
+
+def test_a_passage_with_text_is_shown_before_a_bare_heading(open_vault):
+    open_vault.write("Kyoto.md", "An old capital.\n\n## Temples\n\n![[Temples.base]]")
+    open_vault.sync()
+    assert open_vault.call("search", query="kyoto temples")["results"][0]["text"]
+
+
 def test_the_end_of_a_dense_chunk_is_embedded(open_vault):
     noise = " ".join("x.y,z;" for _ in range(60))  # a token for each character, past the window
     open_vault.write("1/a.md", noise + " The volcano erupted and lava buried the village.")

@@ -1,0 +1,95 @@
+"""How much of a query a passage has, counting words of like meaning.
+
+Keywords miss "picture" in a note that says "image", and one vector for a whole passage blurs its
+details. Here each of the query's tokens looks for its closest among the passage's.
+"""
+
+import math
+import re
+from array import array
+from collections.abc import Mapping, Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+import numpy as np
+import simsimd
+from numpy.typing import NDArray
+
+from indexers.models.embedder import Lexicon, Vector
+from indexers.search.layout import Placed
+from indexers.search.terms import words
+from indexers.vault.chunks import embedded_text
+
+_UNRELATED, _SAME = 0.2, 0.7  # cosines
+_MAX_TOKENS = 128
+_TYPED = re.compile(r"\w+")
+
+
+class Wanted(NamedTuple):
+    vectors: NDArray[np.int8]  # by token of the query
+    shares: Vector  # they add up to one
+
+
+class NearWords:
+    """Use it under the index's lock."""
+
+    def __init__(self, lexicon: Lexicon) -> None:
+        self._lexicon = lexicon
+        self._passages: list[bytes] = []  # by row, its distinct tokens
+        self._summaries: list[bytes] = []  # by slot, those of its names and description
+        self._numbers = np.zeros(len(lexicon.table), np.int32)  # room to work in
+
+    def add(self, placed: Sequence[Placed]) -> None:
+        for slot, row, note, _ in placed:
+            self._summaries += [b""] * (slot - len(self._summaries))  # the dead
+            self._passages += [b""] * (row - len(self._passages))
+            self._summaries.append(
+                self._pack(" ".join((note.title, *note.aliases, note.description)))
+            )
+            self._passages += [self._pack(embedded_text(note, chunk)) for chunk in note.chunks]
+
+    def wanted(self, text: str, rarities: Mapping[str, float]) -> Wanted | None:
+        """The words as typed, since the model knows accents. Each counts by its rarity."""
+        tokens: list[int] = []
+        shares: list[float] = []
+        for typed in dict.fromkeys(_TYPED.findall(text)):
+            rarity = sum(rarities.get(word, 0) for word in words(typed, in_query=True))
+            if rarity and (parts := self._lexicon.tokens(typed)[1:-1]):
+                tokens += parts
+                # A stem tells more than an ending. Vocabularies list the commoner tokens first.
+                telling = [math.log(token + 2) ** 3 for token in parts]
+                shares += [rarity * part / sum(telling) for part in telling]
+        if not tokens:
+            return None
+        kept = np.array(shares[:_MAX_TOKENS], np.float32)
+        return Wanted(self._lexicon.table[tokens[:_MAX_TOKENS]], kept / kept.sum())
+
+    def signals(
+        self, wanted: Wanted, slots: list[int], rows: list[int], firsts: NDArray[np.intp]
+    ) -> dict[str, Vector]:
+        """`rows` has some passages of each slot in turn, and `firsts` says where each begins."""
+        texts = [*map(self._passages.__getitem__, rows), *map(self._summaries.__getitem__, slots)]
+        shares = wanted.shares @ self._matches(wanted, texts)
+        return {
+            "passage_near_words": np.maximum.reduceat(shares[: len(rows)], firsts),
+            "title_near_words": shares[len(rows) :],
+        }
+
+    def _matches(self, wanted: Wanted, texts: list[bytes]) -> Vector:
+        """By wanted token and text, from 0 to 1."""
+        tokens = np.frombuffer(b"".join(texts), np.uint32).astype(np.intp)
+        # As `np.unique`, without its sort.
+        places = np.arange(len(tokens), dtype=np.int32)
+        self._numbers[tokens] = places
+        distinct = tokens[self._numbers[tokens] == places]
+        self._numbers[distinct] = places[: len(distinct)]
+        rows = self._lexicon.table.take(distinct, axis=0)
+        products = np.asarray(simsimd.cdist(wanted.vectors, rows, "dot", out_dtype="float32"))
+        starts = [0, *accumulate(len(text) // 4 for text in texts[:-1])]
+        best = np.maximum.reduceat(products.take(self._numbers[tokens], axis=1), starts, axis=1)
+        matches: Vector = np.clip((best / 127**2 - _UNRELATED) / (_SAME - _UNRELATED), 0, 1)
+        return matches
+
+    def _pack(self, text: str) -> bytes:
+        """Never empty, since the tokenizer puts a mark at each end."""
+        return array("I", set(self._lexicon.tokens(text))).tobytes()

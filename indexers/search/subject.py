@@ -1,0 +1,26 @@
+"""Whether a prompt's subject is the vault's at all, apart from how any one note ranks."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from indexers.models.embedder import Calibration, Vector, unit
+from indexers.search.ranking import Ranking
+
+_SAMPLE = 10_000  # passages
+_CLOSEST_SHARE = 0.02
+
+
+class Subject(NamedTuple):
+    """Mean cosines with the prompt."""
+
+    vault_meaning: float  # of all passages
+    closest_passages: float  # one is often close by chance, and many are not
+    commonplace: float  # of the closest two things that people say in any project
+
+
+def judge_subject(vector: Vector, ranking: Ranking, calibration: Calibration) -> Subject:
+    cosines = np.sort(ranking.cosines(_SAMPLE))
+    commonplaces = np.sort(calibration.scaled(calibration.commonplaces @ unit(vector)))
+    closest = cosines[-max(3, int(_CLOSEST_SHARE * len(cosines))) :]
+    return Subject(*(float(c.sum()) / (len(c) or 1) for c in (cosines, closest, commonplaces[-2:])))
