@@ -160,6 +160,7 @@ class CachingStage(Stage):
             for claim in self.before_sweep:
                 claim()
         cache.follow({old: new for old, new in now.items() if new != (old, sources[old])})
+        cache.purge(gone & reconciler.attachments.standing.private)
         cache.purge(gone - now.keys(), may_return=True)
 
     def _is_vault_there(self) -> bool:

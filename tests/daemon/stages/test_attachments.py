@@ -142,6 +142,8 @@ def test_an_attachment_is_purged_when_its_note_becomes_private(open_vault):
     assert vault.find("quillfeather marzipan") == []
     for marker in ("Quillfeather", "marzipan", "zanzibar"):
         assert vault.state_holds(marker) == []
+    with vault.workspace.caching.cache.database.transaction() as sql:
+        assert not sql.execute("SELECT * FROM sealed").fetchall()
 
 
 @pytest.mark.parametrize("folder", ["Open", "Ignored"])
