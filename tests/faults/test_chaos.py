@@ -8,7 +8,7 @@ from random import Random
 import pytest
 
 from indexers.errors import NotewatchError
-from tests.support.chaos import Chaos
+from tests.support.chaos import LIFE, Chaos
 from tests.support.editor import Editor
 from tests.support.git import git
 from tests.support.neo4j import Neo4jServer, await_mirror, is_installed, whole_graph
@@ -42,6 +42,8 @@ def chaos(tmp_path, monkeypatch):
         chaos = Chaos(vault, editor, neo4j, disk if is_mounted else None)
         api.answer = chaos.answer
         configure(vault, api)
+        monkeypatch.setenv(LIFE, "0")
+        vault.set("llm.api_key_env", LIFE)
         vault.set("git.schedule", "1s")
         vault.set("git.quiet_seconds", 0.1)
         try:
@@ -82,6 +84,8 @@ def test_after_any_faults_nothing_is_lost_or_paid_twice_and_all_equals_a_fresh_b
         f"{git(vault.root, 'rev-list', '--count', 'HEAD')} commits, {dict(chaos.counts)}"
     )
     mirrored, embedded = eventually(lambda: _mirrored(vault), 120), whole_graph(vault, "embedded")
+    with suppress(AssertionError):  # a stage that failed may be waiting to try again
+        eventually(lambda: not vault.problems(), 90)
     problems, memory = vault.problems(), vault.read("MEMORY.md")
     vault.stop()
     with vault.opened():

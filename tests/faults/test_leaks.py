@@ -1,6 +1,7 @@
 """A marker in every kind of excluded note must turn up nowhere."""
 
 import json
+import os
 from contextlib import suppress
 from pathlib import Path
 
@@ -132,9 +133,10 @@ def traces(vault):
             texts[f"{method} {params}"] = str(error)
     assert "Zabbix" in str(texts["search " + str(ASKED[0][1])])
     found = [name for name, text in texts.items() if STEM in json.dumps(text).lower()]
-    for file in Path(vault.place.state).parents[1].rglob("*"):
-        with suppress(OSError):  # folders, the socket, and what has just been pruned
-            found += [str(file)] * (STEM.encode() in file.read_bytes().lower())
+    for folder, _, names in os.walk(Path(vault.place.state).parents[1]):
+        for file in (Path(folder, name) for name in names):
+            with suppress(OSError):  # the socket, and what has just been pruned
+                found += [str(file)] * (STEM.encode() in file.read_bytes().lower())
     return found
 
 

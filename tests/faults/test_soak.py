@@ -5,6 +5,7 @@ import sys
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from random import Random
 from threading import Event
@@ -64,8 +65,9 @@ def usage(vault):
         except OSError:  # it has just ended
             continue
     for folder, _, names in os.walk(vault.place.state):
-        files = (Path(folder, name) for name in names)
-        used["disk"] += sum(file.stat().st_size for file in files if file.exists())
+        for name in names:
+            with suppress(FileNotFoundError):
+                used["disk"] += Path(folder, name).stat().st_size
     return used
 
 
@@ -93,7 +95,9 @@ def test_no_request_fails_and_nothing_grows_under_edits_and_many_clients(vault, 
     answered = sum((client.result() for client in clients), Counter())
     print(dict(answered), git(vault.root, "rev-list", "--count", "HEAD"), "commits")
     vault.sync()
-    assert list(answered) == ["ok"] and vault.problems() == {}
+    assert list(answered) == ["ok"]
+    vault.call("commit", confirm=True)  # the last one may have failed on a file that was moved
+    assert vault.problems() == {}
     vault.stop()
 
     assert editor.on_disk() == editor.notes

@@ -1,12 +1,16 @@
 """Faults to inflict on a running daemon, between a user's edits."""
 
 import math
+import os
 import shutil
 import subprocess
 import time
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass
 from threading import Thread
+
+import psutil
 
 from daemon.client import Client
 from indexers.errors import NotewatchError
@@ -14,8 +18,9 @@ from tests.support.editor import SHIFT
 from tests.support.openai_mock import Refusal
 from tests.support.openai_reader import notes_in, read
 from tests.support.small_disk import filled
-from tests.support.vault import BIN
+from tests.support.vault import BIN, eventually
 
+LIFE = "CHAOS_LIFE"  # the API key, so that even a late request tells which daemon made it
 MOMENT = 1  # seconds from an answer to its being stored, on a machine that is hard pressed
 
 
@@ -44,7 +49,8 @@ class Chaos:
             self.counts["calls refused"] += 1
             return Refusal(503)
         kind = next(iter(request.schema["properties"]))
-        call = Call(self.counts["kills"], {(kind, body) for _, body in notes_in(request.text)})
+        life = int(request.headers["authorization"].split()[1])
+        call = Call(life, {(kind, body) for _, body in notes_in(request.text)})
         self.paid.append(call)
         time.sleep(0.05)  # so that some kills find a call in flight
         reply = read(request)
@@ -107,8 +113,8 @@ class Chaos:
         assert self.vault.process.poll() is None, "the daemon ended by itself"
         self.ends.append(self._full_since or time.monotonic())
         self.vault.kill()
-        time.sleep(0.02)  # a request that is on its way belongs to this daemon
         self.counts["kills"] += 1
+        os.environ[LIFE] = str(self.counts["kills"])
 
     def kill_early(self):
         self.kill()
@@ -151,8 +157,22 @@ class Chaos:
             self.bugs.append("the index went with the vault")
         if written := [file.name for file in root.glob("*")]:
             self.bugs.append(f"{written} written while the vault was away")
+        self.remove_stale_locks(away)
         shutil.rmtree(root, ignore_errors=True)
         away.rename(root)
+
+    def remove_stale_locks(self, root):
+        """A git that loses its folder leaves them, and `status` then tells the user to do this."""
+
+        def is_git_done():
+            with suppress(psutil.NoSuchProcess):
+                children = psutil.Process(self.vault.process.pid).children()
+                return all(child.name() != "git" for child in children)
+
+        eventually(is_git_done)
+        for lock in list(root.glob(".git/**/*.lock")):
+            lock.unlink()
+            self.counts["stale locks"] += 1
 
     def stop_model(self):
         self.model_is_up = False

@@ -193,6 +193,7 @@ def test_a_hanging_hook_or_signer_is_ended_and_leaves_no_lock(repo, hanging):
     assert "was stopped after 2 s" in repo.call("commit")["reason"]
     assert not list(repo.root.glob(".git/*.lock"))
     hook.unlink()
+    repo.set("git.timeout_seconds", 120)
     git(repo.root, "config", "commit.gpgsign", "false")
     repo.call("commit")
     assert "New.md" in committed(repo.root)

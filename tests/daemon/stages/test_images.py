@@ -134,6 +134,7 @@ def test_a_linked_file_stays_and_one_kept_back_gets_no_note(open_vault):
     vault.write("Health/Visit.md", "![[3.png]]")
     for number, data in enumerate((CHART, picture("Secret"), picture("Ferritin")), 1):
         vault.write(f"Image drop/{number}.png", data)
+    vault.sync()  # or MEMORY.md may be in the making
     before = files(vault)
     sweep(vault)
     assert files(vault) == before | {NOTE}
@@ -157,7 +158,8 @@ def test_a_folder_outside_the_vault_is_only_read(vault, tmp_path):
         sweep(vault)
         assert files(vault) == {"Files/1.png", NOTE}
         (outside / "2.png").write_bytes(picture("Costs rose"))
-        eventually(lambda: vault.find("costs"))  # by its own watcher
+        eventually(lambda: vault.find("costs"), 120)  # by its own watcher
+        sweep(vault)  # which may not have finished
     (vault.root / NOTE).unlink()
     os.utime(outside / "1.png")
     with vault.opened():

@@ -1,10 +1,12 @@
 import time
 from concurrent.futures import ThreadPoolExecutor
 from email.utils import formatdate
+from types import SimpleNamespace
 
 import pytest
 from msgspec import Struct
 
+from indexers.llm import breaker
 from indexers.llm.checks import check_provider, find_providers
 from indexers.llm.llm import WithheldError
 from indexers.llm.provider import BadAnswerError, Image, Route, UnavailableError
@@ -20,6 +22,13 @@ def api(vault):
     with OpenAiMock(lambda request: {"title": request.body["model"]}) as mock:
         mock.serve(vault, background=False)
         yield mock
+
+
+@pytest.fixture
+def pauses_last(monkeypatch):
+    """The first pause is of one second, which a busy machine could sit out."""
+    now = time.time()
+    monkeypatch.setattr(breaker, "time", SimpleNamespace(time=lambda: now))
 
 
 def ask(vault, text="Tides", **options):
@@ -134,6 +143,7 @@ def test_an_outage_is_retried_a_few_times_and_never_goes_to_the_fallback(api, op
 @pytest.mark.parametrize(
     "refusal", [Refusal(429), Refusal(404), Refusal(429, "insufficient_quota")]
 )
+@pytest.mark.usefixtures("pauses_last")
 def test_the_fallback_takes_over_and_its_answers_are_kept(api, open_vault, refusal):
     open_vault.set("llm.fallback_model", "large")
     api.script = [refusal]
@@ -143,6 +153,7 @@ def test_the_fallback_takes_over_and_its_answers_are_kept(api, open_vault, refus
     assert ask(open_vault, "New") == "small"
 
 
+@pytest.mark.usefixtures("pauses_last")
 def test_a_fallback_server_does_not_get_the_first_one_s_key(api, open_vault, monkeypatch):
     monkeypatch.setenv("FIRST_KEY", "made-up")
     with OpenAiMock() as other:

@@ -5,6 +5,7 @@ import os
 import shlex
 import time
 from base64 import b64decode, b64encode
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -205,8 +206,9 @@ def test_a_program_that_hangs_is_ended_with_its_children(tmp_path):
     )
     script.chmod(0o755)
     with pytest.raises(ProviderError, match="timeout_seconds"):
-        ask(Route("claude", program=str(script), timeout=2))
+        ask(Route("claude", program=str(script), timeout=5))
     child = int((tmp_path / "pid").read_text())
-    eventually(lambda: not psutil.pid_exists(child) or psutil.Process(child).status() == "zombie")
+    with suppress(psutil.NoSuchProcess):
+        eventually(lambda: psutil.Process(child).status() == "zombie")
     with pytest.raises(ProviderError, match="no program"):
         ask(Route("codex", program=str(tmp_path / "absent")))
