@@ -176,12 +176,17 @@ def _any(clauses: list[tantivy.Query], slots: Sequence[int] | None) -> tantivy.Q
     query = tantivy.Query.boolean_query([(Occur.Should, clause) for clause in clauses])
     if slots is None:
         return query
+    return query.and_must_match(_only(tuple(slots)))
+
+
+@lru_cache(maxsize=1)  # a query's finer signals all ask for the same candidates
+def _only(slots: tuple[int, ...]) -> tantivy.Query:
     if len(slots) > _FEW_SLOTS:
-        among = tantivy.Query.term_set_query(_SCHEMA, "slot", slots)
+        among = tantivy.Query.term_set_query(_SCHEMA, "slot", list(slots))
     else:  # a set costs more to build than these to search
         each = (tantivy.Query.term_query(_SCHEMA, "slot", slot, "basic") for slot in slots)
         among = tantivy.Query.boolean_query([(Occur.Should, one) for one in each])
-    return query.and_must_match(tantivy.Query.const_score_query(among, 0))
+    return tantivy.Query.const_score_query(among, 0)
 
 
 def _search(searcher: Searcher, query: tantivy.Query, limit: int) -> Hits:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import TypeVar
@@ -16,17 +15,18 @@ from indexers.search.near_words import Wanted
 from indexers.search.query import Query
 from indexers.search.views import SearchViews
 from indexers.search.weights import Weights
+from indexers.search.word_search import WordSearch
 from indexers.vault.note import Chunk, Note
 
 Mask = NDArray[np.bool_]
 Slots = NDArray[np.intp]
+Search = Callable[[Query, int, Sequence[int]], Hits]
 
 CANDIDATES = 20
 _BY_WORDS = 10  # more candidates
 _LONGEST = 60  # chunks. Beyond that, a note is not held to be any longer.
 _PASSAGES_READ = 6  # of each candidate, for near words
 _MEANING = ("passage_meaning", "note_meaning", "opening_meaning")
-_SCANNER = ThreadPoolExecutor(1, "scanner")  # one is enough, since queries hold the index's lock
 
 
 @dataclass
@@ -39,6 +39,10 @@ class Ranked:
 
 
 R = TypeVar("R", bound=Ranked)
+
+
+def search_words(views: SearchViews, query: Query, weights: Weights, k: int) -> WordSearch:
+    return WordSearch(views.keywords, query, 2 * max(k, CANDIDATES), "note_words" in weights)
 
 
 class Ranking:
@@ -67,29 +71,35 @@ class Ranking:
             holding[self._views.keywords.with_phrases(query.phrases)] = True
             self.allowed = self.allowed & holding
 
-    def add_words(self, query: Query) -> None:
+    def add_words(self, search: WordSearch) -> None:
         keywords, owners = self._views.keywords, self._layout.owners.values
-        self._query = query = keywords.narrow(query)
-        self._rarities = {word: keywords.rarity(forms) for word, forms in query.words.items()}
+        query, self._rarities, passages, notes = search.hits(keywords)
+        self._query = query
         # No note has all of a long query's words, so their shares are stretched.
         self._scale = math.log(1 + len(query.words)) / (sum(self._rarities.values()) or 1)
-        if "note_words" in self.weights:
-            notes = self._hits(keywords.notes, query, lambda slots: slots)
+
+        def among_allowed(hits: Hits, slots: Slots, again: Search) -> Hits:
+            """Naming all the allowed notes is slow, so it comes second."""
+            passed = self.allowed[slots]
+            if len(passed) == search.limit and passed.sum() < self._count:
+                return again(query, search.limit, np.flatnonzero(self.allowed).tolist())
+            return Hits(hits.ids[passed], hits.scores[passed])
+
+        if notes:
+            notes = among_allowed(notes, notes.ids, keywords.notes)
             self._signals["note_words"] = self._by_slot(notes.ids, notes.scores * self._scale)
-        passages = self._hits(keywords.passages, query, owners.__getitem__)
-        self._row_words[passages.ids] = passages.scores * self._scale
-        self._signals["passage_words"] = self._by_slot(
-            owners[passages.ids], self._row_words[passages.ids]
-        )
+        rows, scores = among_allowed(passages, owners[passages.ids], keywords.passages)
+        self._row_words[rows] = scores * self._scale
+        self._signals["passage_words"] = self._by_slot(owners[rows], self._row_words[rows])
         self._wanted = self._near.wanted(query.text, self._rarities) if self._near else None
 
-    def add_meaning(self, vector: Vector, meanwhile: Callable[[], None] | None = None) -> None:
-        """The scan runs on another core than `meanwhile`."""
-        scan = _SCANNER.submit(self._scan, vector)
-        if meanwhile:
-            meanwhile()
-        self._row_meaning, signals = scan.result()
-        self._signals |= signals
+    def add_meaning(self, vector: Vector) -> None:
+        rows, whole = self._views.vectors[0].similarities(vector)
+        opening = rows.take(self._layout.first_rows.values)
+        best = opening.copy()
+        np.maximum.at(best, self._layout.owners.values, rows)
+        self._row_meaning = rows
+        self._signals |= zip(_MEANING, (best, whole, opening), strict=True)
 
     def cosines(self, most: int) -> Vector:
         """With the passages of the allowed notes, or with an even sample of them."""
@@ -97,12 +107,6 @@ class Ranking:
         step = len(self._row_meaning) // most + 1
         allowed: Mask = self.allowed[self._layout.owners.values[::step]]
         return self._row_meaning[::step][allowed]
-
-    def _scan(self, vector: Vector) -> tuple[Vector, dict[str, Vector]]:
-        rows, whole = self._views.vectors[0].similarities(vector)
-        first_rows = self._layout.first_rows.values
-        best = np.maximum.reduceat(rows, first_rows)
-        return rows, dict(zip(_MEANING, (best, whole, rows[first_rows]), strict=True))
 
     def add_period(self, dated: Mask, changed: Mask) -> None:
         """A date of its own says more about a note than the time of its last change."""
@@ -112,16 +116,13 @@ class Ranking:
         """All the candidates, the best first."""
         rough = np.zeros(len(self.allowed), np.float32)
         for name, values in self._signals.items():
-            rough += self.weights.get(name, 0) * values
+            rough += self.weights[name] * values
         rough *= self.allowed
-        slots = np.flatnonzero(rough > 0)
-        if len(slots) > self._count:
-            slots = slots[np.argpartition(rough[slots], -self._count)[-self._count :]]
+        slots = _highest(rough, self._count)
         if self._query and self._row_meaning is not None:
             # The best by words alone may have no vectors yet, or be lost in a long note.
             words = self._signals["passage_words"] + self._signals.get("note_words", 0)
-            worded = np.flatnonzero(words)
-            slots = np.union1d(slots, worded[np.argsort(words[worded])[-_BY_WORDS:]])
+            slots = np.union1d(slots, _highest(words, _BY_WORDS))
         return in_order(self.score(slots))
 
     def score(self, slots: Slots) -> list[Ranked]:
@@ -173,20 +174,6 @@ class Ranking:
         best = rows[np.lexsort((-scores, owners))[places < most]]
         return best, np.flatnonzero(places[places < most] == 0)
 
-    def _hits(
-        self,
-        search: Callable[[Query, int, Sequence[int] | None], Hits],
-        query: Query,
-        slots_of: Callable[[Slots], Slots],
-    ) -> Hits:
-        """The best hits among the allowed notes. Naming them all is slow, so it comes second."""
-        limit = 2 * self._count
-        hits = search(query, limit, None)
-        passed = self.allowed[slots_of(hits.ids)]
-        if len(passed) == limit and passed.sum() < self._count:
-            return search(query, limit, np.flatnonzero(self.allowed).tolist())
-        return Hits(hits.ids[passed], hits.scores[passed])
-
     def _by_slot(self, slots: Slots, scores: Vector) -> Vector:
         values = np.zeros(len(self.allowed), np.float32)
         np.maximum.at(values, slots, scores)
@@ -227,6 +214,14 @@ class Ranking:
             limit = sum(len(entry.note.chunks) for entry in unseen)
             hits = self._views.keywords.passages(self._query, limit, [e.slot for e in unseen])
             self._row_words[hits.ids] = hits.scores * self._scale
+
+
+def _highest(scores: Vector, count: int) -> Slots:
+    """Where the highest scores above zero are, in no order."""
+    sample = scores[::16]  # its best few set a floor, which spares sorting nearly all the rest
+    floor = max(0, np.sort(sample)[-count - 1]) if len(sample) > count else 0
+    places = np.flatnonzero(scores >= floor if floor else scores > 0)
+    return places[np.argsort(scores[places])[-count:]]
 
 
 def in_order(ranked: Iterable[R]) -> list[R]:

@@ -2,7 +2,6 @@
 
 import datetime
 from dataclasses import dataclass, field
-from functools import partial
 
 from indexers.errors import NotewatchError
 from indexers.images.files import is_image_path
@@ -13,7 +12,7 @@ from indexers.search.dates import period_in
 from indexers.search.filters import Filters
 from indexers.search.prompts import essence
 from indexers.search.query import Query, parse_query
-from indexers.search.ranking import R, Ranked, Ranking, in_order
+from indexers.search.ranking import R, Ranked, Ranking, in_order, search_words
 from indexers.search.related import add_related
 from indexers.search.subject import Subject, judge_subject
 from indexers.search.typos import mend_typos
@@ -84,6 +83,8 @@ def find(
             text, query = mended, parse_query(mended, views.layout.languages, phrases=not is_prompt)
         vectors = views.vectors[0] if views.vectors and mode != "keyword" else None
         fingerprint = _fingerprint(views)
+        is_hybrid = vectors and mode != "semantic"
+        words = search_words(views, query, _weights(mode, views), k) if is_hybrid else None
     vector, failure = None, ""
     try:  # slow, so not under the lock
         vector = vectors.embed_query(text, 0.7 if is_prompt else 5) if vectors else None
@@ -92,7 +93,7 @@ def find(
     with index.lock:
         views = index.search
         if vector is None or _fingerprint(views) != fingerprint:  # two models' vectors never meet
-            mode, vector = "keyword", None
+            mode, vector, words = "keyword", None, search_words(views, query, weights.KEYWORD, k)
         found = Found([], mode, query, text, _weights(mode, views), known_words)
         found.passages, found.failure = views.layout.live_rows, failure
         if not views.layout.slots:
@@ -100,14 +101,13 @@ def find(
         allowed = views.passing(filters.key(hidden), test) if test else views.layout.alive.values
         ranking = Ranking(views, found.weights, allowed, k)
         ranking.require_phrases(query)
-        if vector is None:
-            ranking.add_words(query)
-        else:
-            words = None if mode == "semantic" else partial(ranking.add_words, query)
-            ranking.add_meaning(vector, meanwhile=words)
+        if vector is not None:
+            ranking.add_meaning(vector)
+            _add_period(ranking, views, text)
             if is_prompt:
                 found.subject = judge_subject(vector, ranking, views.vectors[0].model.calibration)
-            _add_period(ranking, views, text)
+        if words:
+            ranking.add_words(words)
         ranked = _pictures_second(ranking.best())
         if related:
             ranked = add_related(ranked, ranking, views.layout, index.graph_without(hidden))

@@ -3,7 +3,7 @@
 from indexers.index import Index
 from indexers.search import weights
 from indexers.search.query import parse_query
-from indexers.search.ranking import Ranking
+from indexers.search.ranking import Ranking, search_words
 from indexers.search.searching import Hit, retire, with_passages
 from indexers.vault.note import within_any
 
@@ -17,7 +17,8 @@ def find_similar(index: Index, name: str, k: int, hidden: list[str]) -> list[Hit
         allowed[[slots[path] for path in linked if path in slots]] = False
         ranking = Ranking(views, weights.WITHOUT_NEAR_WORDS, allowed, k)
         gist = " ".join((note.title, *note.aliases, *note.tags, note.description))
-        ranking.add_words(parse_query(gist, [note.language], phrases=False))
+        query = parse_query(gist, [note.language], phrases=False)
+        ranking.add_words(search_words(views, query, ranking.weights, k))
         if views.vectors and (vector := views.vectors[0].note_vector(slots[note.path])).any():
             ranking.add_meaning(vector)
         return with_passages(ranking, retire(ranking.best(), index)[:k])

@@ -125,10 +125,11 @@ class Vectors:
         """Cosines with each row's chunk and with each slot's whole note, 0 meaning unrelated."""
         query = np.frombuffer(quantise(vector), np.int8).reshape(1, -1)
         products = np.asarray(simsimd.cdist(query, self._matrix.values, "dot", out_dtype="float32"))
-        chunks = (products.reshape(-1) * self._scales.values)[self._place_of_row.values]
+        chunks = (products.reshape(-1) * self._scales.values).take(self._place_of_row.values)
         chunks *= _scales(query)[0]
-        sums = np.bincount(self._layout.owners.values, chunks, len(self._note_scales))
-        notes = (sums * self._note_scales.values).astype(np.float32)
+        notes = np.zeros(len(self._note_scales), np.float32)
+        np.add.at(notes, self._layout.owners.values, chunks)
+        notes *= self._note_scales.values
         return self.model.calibration.scaled(chunks), self.model.calibration.scaled(notes)
 
     def note_vector(self, slot: int) -> Vector:

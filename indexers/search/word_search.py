@@ -1,0 +1,39 @@
+"""Looking a query's words up on another core, while the model reads it."""
+
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
+
+from indexers.search.keywords import Hits, Keywords
+from indexers.search.query import Query
+from indexers.worker import CORES
+
+_SEARCHERS = ThreadPoolExecutor(CORES, "searcher")
+
+
+class WordHits(NamedTuple):
+    query: Query  # without the spellings that no note has
+    rarities: dict[str, float]
+    passages: Hits
+    notes: Hits | None
+
+
+class WordSearch:
+    """It needs no lock, since a state of the keywords never changes."""
+
+    def __init__(self, keywords: Keywords, query: Query, limit: int, with_notes: bool) -> None:
+        self.query, self.limit, self._with_notes = query, limit, with_notes
+        self._keywords = keywords
+        self._started = _SEARCHERS.submit(self._search, keywords)
+
+    def hits(self, keywords: Keywords) -> WordHits:
+        """In this state, which an edit may have made a newer one."""
+        return self._started.result() if keywords is self._keywords else self._search(keywords)
+
+    def _search(self, keywords: Keywords) -> WordHits:
+        query = keywords.narrow(self.query)
+        return WordHits(
+            query,
+            {word: keywords.rarity(forms) for word, forms in query.words.items()},
+            keywords.passages(query, self.limit),
+            keywords.notes(query, self.limit) if self._with_notes else None,
+        )
