@@ -20,15 +20,17 @@ _MANY = 500  # git compares every pathspec with every file
 def commit(repository: Repository, selection: Selection, message: str) -> bool:
     """False if the changes turned out to be none."""
     new = [change.path for change in selection.chosen if not change.tracked]
+    specs = _specs([change.path for change in selection.chosen], selection)
+    identity = _missing_identity(repository)
     try:
         if new:
             # Unlike staged content, a mark that a crash leaves is not taken for the user's work.
             repository.run("add", "--intent-to-add", *_FROM_STDIN, input=_specs(new, selection))
         repository.run(
-            *("commit", "--quiet", "--only", "--cleanup=whitespace", "--message", message),
+            *("commit", "--quiet", _mode(repository), "--cleanup=whitespace", "--message", message),
             *_FROM_STDIN,
-            input=_specs([change.path for change in selection.chosen], selection),
-            config=_missing_identity(repository),
+            input=specs,
+            config=identity,
         )
     except NotewatchError as error:
         _unmark(repository, set(new))
@@ -36,6 +38,15 @@ def commit(repository: Repository, selection: Selection, message: str) -> bool:
             return False
         raise
     return True
+
+
+def _mode(repository: Repository) -> str:
+    """With nothing staged, `--include` makes the same commit without building a second index.
+
+    Ask at the last moment: what the user stages after this would be committed too.
+    """
+    staged = ("diff", "--cached", "--name-only", "--no-renames", "--ignore-submodules=none")
+    return "--only" if repository.prefix or repository.run(*staged) else "--include"
 
 
 def _specs(paths: list[str], selection: Selection) -> bytes:

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from daemon.git import guards
 from tests.support.git import commit_all, committed, git, write_hook
 
 
@@ -91,6 +92,19 @@ def test_staged_work_is_left_and_the_users_next_commit_reverts_nothing(repo):
     git(repo.root, "commit", "-qm", "Mine")
     assert git(repo.root, "show", "--format=", "--name-only") == "Tides.md"
     assert repo.call("commit")["reason"] == "Update Tides"
+
+
+@pytest.mark.parametrize("path", [".env", "Sub"])
+def test_what_is_staged_while_a_commit_is_prepared_stays_staged(repo, monkeypatch, path):
+    repo.write(".env", "KEY=1")
+    repo.write("Sub/a.txt", "x")
+    git(repo.root / "Sub", "init", "-q")
+    commit_all(repo.root / "Sub")
+    monkeypatch.setattr(guards, "await_index", lambda _: git(repo.root, "add", path))
+    repo.write("Tides.md", "Ours.\n")
+
+    assert repo.call("commit")["committed"]
+    assert git(repo.root, "diff", "--cached", "--name-only") == path
 
 
 def test_the_commit_is_held_when_most_notes_vanish(repo):
