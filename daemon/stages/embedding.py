@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from daemon.workspace import Workspace
 
 _LOAD_SECONDS = 2.5
+_PAUSE_SECONDS = 0.001  # between turns of idle work, for searches to take the lock
 
 
 class EmbeddingStage(Stage):
@@ -107,6 +108,8 @@ class EmbeddingStage(Stage):
                 return not waiting
 
             index.lock.wait_for(lambda: done() or self.problem or self._stopped, seconds)
+            while paths is None and not self._stopped and self._read_ahead():
+                index.lock.wait(_PAUSE_SECONDS / 10)
             return done()
 
     def await_model(self, seconds: float = _LOAD_SECONDS) -> None:
@@ -181,6 +184,13 @@ class EmbeddingStage(Stage):
             self._announce()
         return None
 
+    def _read_ahead(self) -> bool:
+        """Work for idle moments, which spares a search a millisecond."""
+        workspace, vectors = self._workspace, self._index.search.vectors
+        near_words = vectors[0].near_words if vectors else None
+        is_idle = workspace.is_daemon and not workspace.reconciler.backlog
+        return bool(is_idle and near_words and near_words.read_ahead())
+
     def _embed_for_ever(self) -> None:
         while not self._stopped:
             self._embed_some()
@@ -189,7 +199,7 @@ class EmbeddingStage(Stage):
         with self._index.lock:
             if not (taken := self._take()):
                 if not self._stopped:
-                    self._index.lock.wait()
+                    self._index.lock.wait(_PAUSE_SECONDS if self._read_ahead() else None)
                 return
         vectors, batch = taken
         try:

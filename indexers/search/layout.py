@@ -69,6 +69,12 @@ class Layout:
         first = int(self.first_rows.values[slot])
         return slice(first, first + len(self.note(slot).chunks))
 
+    def text(self, row: int) -> str:
+        """What the model reads of it."""
+        slot = self.owners.values[row]
+        note = self.note(slot)
+        return embedded_text(note, note.chunks[row - self.first_rows.values[slot]])
+
     def placed(self) -> list[Placed]:
         spans = ((slot, self.rows(slot)) for slot in self.slots.values())
         return [Placed(s, r.start, self.note(s), self.keys.values[r].tolist()) for s, r in spans]

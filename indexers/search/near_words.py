@@ -7,7 +7,7 @@ details. Here each of the query's tokens looks for its closest among the passage
 import math
 import re
 from array import array
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -16,12 +16,12 @@ import simsimd
 from numpy.typing import NDArray
 
 from indexers.models.embedder import Lexicon, Vector
-from indexers.search.layout import Placed
+from indexers.search.layout import Layout
 from indexers.search.terms import words
-from indexers.vault.chunks import embedded_text
 
 _UNRELATED, _SAME = 0.2, 0.7  # cosines
 _MAX_TOKENS = 128
+_ROWS_AHEAD = 50
 _TYPED = re.compile(r"\w+")
 
 
@@ -31,22 +31,27 @@ class Wanted(NamedTuple):
 
 
 class NearWords:
-    """Use it under the index's lock."""
+    """Use it under the index's lock. A text is cut into tokens when first needed, or ahead."""
 
-    def __init__(self, lexicon: Lexicon) -> None:
-        self._lexicon = lexicon
-        self._passages: list[bytes] = []  # by row, its distinct tokens
+    def __init__(self, lexicon: Lexicon, layout: Layout) -> None:
+        self._lexicon, self._layout = lexicon, layout
+        self._passages: list[bytes] = []  # by row, its distinct tokens; empty until read
         self._summaries: list[bytes] = []  # by slot, those of its names and description
+        self._next_row = 0
         self._numbers = np.zeros(len(lexicon.table), np.int32)  # room to work in
 
-    def add(self, placed: Sequence[Placed]) -> None:
-        for slot, row, note, _ in placed:
-            self._summaries += [b""] * (slot - len(self._summaries))  # the dead
-            self._passages += [b""] * (row - len(self._passages))
-            self._summaries.append(
-                self._pack(" ".join((note.title, *note.aliases, note.description)))
-            )
-            self._passages += [self._pack(embedded_text(note, chunk)) for chunk in note.chunks]
+    def read_ahead(self) -> bool:
+        """About a millisecond's worth. False if nothing was left."""
+        self._make_room()
+        rows = range(self._next_row, min(self._next_row + _ROWS_AHEAD, len(self._passages)))
+        for row, slot in enumerate(
+            self._layout.owners.values[rows.start : rows.stop].tolist(), rows.start
+        ):
+            if self._layout.notes[slot]:
+                self._passage(row)
+                self._summary(slot)
+        self._next_row = rows.stop
+        return bool(rows)
 
     def wanted(self, text: str, rarities: Mapping[str, float]) -> Wanted | None:
         """The words as typed, since the model knows accents. Each counts by its rarity."""
@@ -68,7 +73,8 @@ class NearWords:
         self, wanted: Wanted, slots: list[int], rows: list[int], firsts: NDArray[np.intp]
     ) -> dict[str, Vector]:
         """`rows` has some passages of each slot in turn, and `firsts` says where each begins."""
-        texts = [*map(self._passages.__getitem__, rows), *map(self._summaries.__getitem__, slots)]
+        self._make_room()
+        texts = [*map(self._passage, rows), *map(self._summary, slots)]
         shares = wanted.shares @ self._matches(wanted, texts)
         return {
             "passage_near_words": np.maximum.reduceat(shares[: len(rows)], firsts),
@@ -89,6 +95,23 @@ class NearWords:
         best = np.maximum.reduceat(products.take(self._numbers[tokens], axis=1), starts, axis=1)
         matches: Vector = np.clip((best / 127**2 - _UNRELATED) / (_SAME - _UNRELATED), 0, 1)
         return matches
+
+    def _make_room(self) -> None:
+        self._passages += [b""] * (len(self._layout.keys) - len(self._passages))
+        self._summaries += [b""] * (len(self._layout.notes) - len(self._summaries))
+
+    def _passage(self, row: int) -> bytes:
+        if not self._passages[row]:
+            self._passages[row] = self._pack(self._layout.text(row))
+        return self._passages[row]
+
+    def _summary(self, slot: int) -> bytes:
+        if not self._summaries[slot]:
+            note = self._layout.note(slot)
+            self._summaries[slot] = self._pack(
+                " ".join((note.title, *note.aliases, note.description))
+            )
+        return self._summaries[slot]
 
     def _pack(self, text: str) -> bytes:
         """Never empty, since the tokenizer puts a mark at each end."""

@@ -5,7 +5,6 @@ import re
 from indexers.search.query import Query, parse_query
 from indexers.search.terms import stemmer, words
 from indexers.search.views import SearchViews
-from indexers.vault.chunks import embedded_text
 
 # In a longer query the other words carry it, and an unknown word is more likely a synonym.
 _MAX_WORDS = 6
@@ -72,9 +71,7 @@ def _as_written(views: SearchViews, term: str, typed: str) -> str | None:
 
     layout, forms = views.layout, set()
     for row in views.keywords.passages(Query({term: ((term,),)}), _SAMPLES).ids:
-        slot = layout.owners.values[row]
-        note = layout.note(slot)
-        text = embedded_text(note, note.chunks[row - layout.rows(slot).start])
-        forms |= {word for word in words(text) if stemmer(note.language)(word) == term}
+        stem = stemmer(layout.note(layout.owners.values[row]).language)
+        forms |= {word for word in words(layout.text(row)) if stem(word) == term}
     edits, form = min(((distance.OSA.distance(typed, f), f) for f in forms), default=(0, None))
     return form if edits <= _most_edits(typed) else None

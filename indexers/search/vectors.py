@@ -12,7 +12,6 @@ from indexers.models.embedder import Embedder, Vector
 from indexers.search.column import Column
 from indexers.search.layout import Layout, Placed
 from indexers.search.near_words import NearWords
-from indexers.vault.chunks import embedded_text
 from indexers.vault.note import within_any
 
 _KEPT_QUERIES = 256
@@ -36,7 +35,7 @@ class Vectors:
         # The hook's parts each ask for the prompt's vector, and an endpoint bills each time.
         self._queries: dict[str, Vector] = {}
         self._layout = layout
-        self.near_words = NearWords(model.lexicon) if model.lexicon else None
+        self.near_words = NearWords(model.lexicon, layout) if model.lexicon else None
         size = model.calibration.dimensions
         known = {key: vector for key, vector in known.items() if len(vector) == size}
         # A vector outlives its chunk until the next rebuild: a moved note finds it again.
@@ -53,8 +52,6 @@ class Vectors:
 
     def add(self, placed: Sequence[Placed], urgent: bool) -> None:
         """Call after the layout has these notes."""
-        if self.near_words:
-            self.near_words.add(placed)
         self._place_of_row.grow(len(self._layout.keys) - len(self._place_of_row))
         self._note_scales.grow(len(self._layout.notes) - len(self._note_scales))
         for slot, first_row, note, keys in placed:
@@ -89,8 +86,7 @@ class Vectors:
             if self._scales.values[self._place_of_row.values[row]]:  # another chunk had this text
                 self._settle(slot)
                 continue
-            note = self._layout.note(slot)
-            batch[owed] = embedded_text(note, note.chunks[row - self._layout.rows(slot).start])
+            batch[owed] = self._layout.text(row)
         return batch
 
     def give_back(self, batch: Iterable[Owed]) -> None:
