@@ -44,10 +44,8 @@ class NearWords:
         """About a millisecond's worth. False if nothing was left."""
         self._make_room()
         rows = range(self._next_row, min(self._next_row + _ROWS_AHEAD, len(self._passages)))
-        for row, slot in enumerate(
-            self._layout.owners.values[rows.start : rows.stop].tolist(), rows.start
-        ):
-            if self._layout.notes[slot]:
+        for row in rows:
+            if self._layout.notes[slot := self._layout.owners.values[row]]:
                 self._passage(row)
                 self._summary(slot)
         self._next_row = rows.stop
@@ -108,9 +106,8 @@ class NearWords:
     def _summary(self, slot: int) -> bytes:
         if not self._summaries[slot]:
             note = self._layout.note(slot)
-            self._summaries[slot] = self._pack(
-                " ".join((note.title, *note.aliases, note.description))
-            )
+            text = " ".join((note.title, *note.aliases, note.description))
+            self._summaries[slot] = self._pack(text)
         return self._summaries[slot]
 
     def _pack(self, text: str) -> bytes:

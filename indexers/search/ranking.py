@@ -41,8 +41,8 @@ class Ranked:
 R = TypeVar("R", bound=Ranked)
 
 
-def search_words(views: SearchViews, query: Query, weights: Weights, k: int) -> WordSearch:
-    return WordSearch(views.keywords, query, 2 * max(k, CANDIDATES), "note_words" in weights)
+def search_words(views: SearchViews, query: Query, k: int) -> WordSearch:
+    return WordSearch(views.keywords, query, 2 * max(k, CANDIDATES))
 
 
 class Ranking:
@@ -85,9 +85,8 @@ class Ranking:
                 return again(query, search.limit, np.flatnonzero(self.allowed).tolist())
             return Hits(hits.ids[passed], hits.scores[passed])
 
-        if notes:
-            notes = among_allowed(notes, notes.ids, keywords.notes)
-            self._signals["note_words"] = self._by_slot(notes.ids, notes.scores * self._scale)
+        slots, scores = among_allowed(notes, notes.ids, keywords.notes)
+        self._signals["note_words"] = self._by_slot(slots, scores * self._scale)
         rows, scores = among_allowed(passages, owners[passages.ids], keywords.passages)
         self._row_words[rows] = scores * self._scale
         self._signals["passage_words"] = self._by_slot(owners[rows], self._row_words[rows])
@@ -121,7 +120,7 @@ class Ranking:
         slots = _highest(rough, self._count)
         if self._query and self._row_meaning is not None:
             # The best by words alone may have no vectors yet, or be lost in a long note.
-            words = self._signals["passage_words"] + self._signals.get("note_words", 0)
+            words = self._signals["passage_words"] + self._signals["note_words"]
             slots = np.union1d(slots, _highest(words, _BY_WORDS))
         return in_order(self.score(slots))
 

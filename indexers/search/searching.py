@@ -83,8 +83,7 @@ def find(
             text, query = mended, parse_query(mended, views.layout.languages, phrases=not is_prompt)
         vectors = views.vectors[0] if views.vectors and mode != "keyword" else None
         fingerprint = _fingerprint(views)
-        is_hybrid = vectors and mode != "semantic"
-        words = search_words(views, query, _weights(mode, views), k) if is_hybrid else None
+        words = search_words(views, query, k) if mode != "semantic" else None
     vector, failure = None, ""
     try:  # slow, so not under the lock
         vector = vectors.embed_query(text, 0.7 if is_prompt else 5) if vectors else None
@@ -93,7 +92,7 @@ def find(
     with index.lock:
         views = index.search
         if vector is None or _fingerprint(views) != fingerprint:  # two models' vectors never meet
-            mode, vector, words = "keyword", None, search_words(views, query, weights.KEYWORD, k)
+            mode, vector, words = "keyword", None, words or search_words(views, query, k)
         found = Found([], mode, query, text, _weights(mode, views), known_words)
         found.passages, found.failure = views.layout.live_rows, failure
         if not views.layout.slots:

@@ -18,7 +18,7 @@ def find_similar(index: Index, name: str, k: int, hidden: list[str]) -> list[Hit
         ranking = Ranking(views, weights.WITHOUT_NEAR_WORDS, allowed, k)
         gist = " ".join((note.title, *note.aliases, *note.tags, note.description))
         query = parse_query(gist, [note.language], phrases=False)
-        ranking.add_words(search_words(views, query, ranking.weights, k))
+        ranking.add_words(search_words(views, query, k))
         if views.vectors and (vector := views.vectors[0].note_vector(slots[note.path])).any():
             ranking.add_meaning(vector)
         return with_passages(ranking, retire(ranking.best(), index)[:k])

@@ -22,5 +22,6 @@ class Subject(NamedTuple):
 def judge_subject(vector: Vector, ranking: Ranking, calibration: Calibration) -> Subject:
     cosines = np.sort(ranking.cosines(_SAMPLE))
     commonplaces = np.sort(calibration.scaled(calibration.commonplaces @ unit(vector)))
-    closest = cosines[-max(3, int(_CLOSEST_SHARE * len(cosines))) :]
+    few = min(3, 1 + len(cosines) // 12)  # a young vault has only one note on each subject
+    closest = cosines[-max(few, int(_CLOSEST_SHARE * len(cosines))) :]
     return Subject(*(float(c.sum()) / (len(c) or 1) for c in (cosines, closest, commonplaces[-2:])))

@@ -21,6 +21,7 @@ SEMANTIC: Weights = COMMON | {
 }
 HYBRID_ENGLISH: Weights = COMMON | {
     "passage_words": 0.3,
+    "note_words": 0.1,
     "all_words": 1.4,
     "word_pairs": 2.8,
     "passage_near_words": 5.9,

@@ -14,15 +14,14 @@ class WordHits(NamedTuple):
     query: Query  # without the spellings that no note has
     rarities: dict[str, float]
     passages: Hits
-    notes: Hits | None
+    notes: Hits
 
 
 class WordSearch:
     """It needs no lock, since a state of the keywords never changes."""
 
-    def __init__(self, keywords: Keywords, query: Query, limit: int, with_notes: bool) -> None:
-        self.query, self.limit, self._with_notes = query, limit, with_notes
-        self._keywords = keywords
+    def __init__(self, keywords: Keywords, query: Query, limit: int) -> None:
+        self._keywords, self._query, self.limit = keywords, query, limit
         self._started = _SEARCHERS.submit(self._search, keywords)
 
     def hits(self, keywords: Keywords) -> WordHits:
@@ -30,10 +29,10 @@ class WordSearch:
         return self._started.result() if keywords is self._keywords else self._search(keywords)
 
     def _search(self, keywords: Keywords) -> WordHits:
-        query = keywords.narrow(self.query)
+        query = keywords.narrow(self._query)
         return WordHits(
             query,
             {word: keywords.rarity(forms) for word, forms in query.words.items()},
             keywords.passages(query, self.limit),
-            keywords.notes(query, self.limit) if self._with_notes else None,
+            keywords.notes(query, self.limit),
         )

@@ -12,12 +12,14 @@ from indexers.search.searching import find
 from tests.tuning.sets import Labelled
 
 _SHRINKAGE = 0.0004
+_SAMPLED = ("hub", "help-pt", "memories")
 
 
 def fit_relevance(sets, mode, names, intrusion):
     """`intrusion` is how bad it is to speak off topic, where a silence on topic is 1."""
     rows, truths, shares = [], [], []
-    for labelled in [*sets, *_young_vaults(sets[0]), *_young_vaults(sets[1])]:
+    young = [vault for whole in sets if whole.name in _SAMPLED for vault in _young_vaults(whole)]
+    for labelled in [*sets, *young]:
         for prompts, truth in ((labelled.on_topic, 1), (labelled.off_topic, 0)):
             for text in (row["query"] for row in prompts if not is_small_talk(row["query"])):
                 found = find(labelled.index, text, mode, Filters(), LOOKED_AT, [], is_prompt=True)
@@ -42,13 +44,13 @@ def _young_vaults(labelled):
     random, whole = Random(1), labelled.index
     vectors = whole.search.vectors[0]
     known = vectors.export(vectors.keys())
-    for start in range(0, len(labelled.on_topic), 4):
-        on_topic = labelled.on_topic[start : start + 4]
+    for start in range(0, len(labelled.on_topic), 2):
+        on_topic = labelled.on_topic[start : start + 2]
         paths = {path for row in on_topic for path in row["relevant"]}
-        paths |= set(random.sample(sorted(whole.notes), random.choice([1, 5, 20])))
+        paths |= set(random.sample(sorted(whole.notes), random.choice([0, 2, 8, 20])))
         index = Index(whole.notes[path] for path in sorted(paths))
         index.search.use_model(
             vectors.model, {k: known[k] for k in index.search.layout.live_keys()}
         )
         weight = labelled.weight / len(labelled.on_topic)
-        yield Labelled("", index, on_topic, random.sample(labelled.off_topic, 6), weight)
+        yield Labelled("", index, on_topic, random.sample(labelled.off_topic, 4), weight)
