@@ -1,7 +1,6 @@
 """The options that narrow a command to some of the notes."""
 
 from argparse import ArgumentParser, Namespace
-from typing import Any
 
 from daemon.cli.paths import typed_folder
 from indexers.errors import NotewatchError
@@ -24,7 +23,7 @@ def add_filters(parser: ArgumentParser) -> None:
     group.add_argument("--until", metavar="DATE", help="up to and including this date")
 
 
-def filters(args: Namespace) -> dict[str, Any]:
+def filters(args: Namespace) -> dict[str, object]:
     named = {key: getattr(args, key) for key in ("tag", "type", "project", "since", "until")}
     named["folder"] = [typed_folder(args, folder) for folder in args.folder or ()]
     pairs = (entry.partition("=") for entry in args.property)
