@@ -27,9 +27,9 @@ _COMMAND = re.compile(r"\s*/[\w:-]+(\s|$)")
 _SMALL_TALK = frozenset(
     """ok okay yes yeah yep no nope sure thanks thank thx you cool great nice good perfect fine
     done go ahead on continue proceed please do it that this try again looks lgtm hi hello a lot
-    keep going carry sounds right ship wait stop
+    keep going carry sounds right ship wait stop exactly correct indeed agreed awesome hmm
     sim nao obrigado obrigada valeu certo isso pode seguir continua beleza otimo perfeito ola
-    oi por favor muito""".split()  # noqa: SIM905
+    oi por favor muito mesmo exato exatamente claro ta bom boa legal pronto entendi""".split()  # noqa: SIM905
 )
 
 

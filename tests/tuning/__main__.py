@@ -43,6 +43,6 @@ with tempfile.TemporaryDirectory() as temporary:
         ranking("HYBRID_MULTILINGUAL", multilingual, "hybrid")
         ranking("WITHOUT_NEAR_WORDS", english + multilingual, "hybrid")
     if options.only != "ranking":
-        gate("ENGLISH", english, "hybrid", 0.8)
+        gate("ENGLISH", english, "hybrid", 0.7)
         gate("MULTILINGUAL", multilingual, "hybrid", 1.5)
         gate("KEYWORD", english + multilingual[:1], "keyword", 3)

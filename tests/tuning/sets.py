@@ -29,6 +29,12 @@ _SETS = {
 }
 
 
+# Prompts that are off topic elsewhere, and on which a memory does bear.
+_REMEMBERED = {
+    f"offtopic-t{n:03}" for n in (21, 23, 26, 32, 35, 36, 42, 72, 92, 93, 94, 106, 109, 120)
+}
+
+
 @dataclass
 class Labelled:
     name: str
@@ -49,7 +55,10 @@ def load(vaults, model, scratch):
             vault.sync()
             index = vault.workspace.index
         queries = _read(on_topic) or read_queries(vaults / f"{name}.jsonl")
-        yield Labelled(name, index, queries, _read(off_topic), weight)
+        unrelated = [
+            r for r in _read(off_topic) if name != "memories" or r["id"] not in _REMEMBERED
+        ]
+        yield Labelled(name, index, queries, unrelated, weight)
 
 
 def _read(names):
