@@ -1,10 +1,10 @@
 """The socket's client. For the hook's sake it imports `_socket`, ten times faster to load."""
 
 import _socket
-import json
 import os
 
 from daemon.locations import Place
+from daemon.quick_json import dumps, loads
 from indexers.errors import NotewatchError
 
 TYPE_CHECKING = False
@@ -34,9 +34,7 @@ class Client:
     def call(self, method: str, params: "dict[str, Any] | None" = None) -> "Any":
         request = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params or {}}
         try:
-            self._socket.sendall(
-                json.dumps(request, ensure_ascii=False).encode(errors="replace") + b"\n"
-            )
+            self._socket.sendall(dumps(request) + b"\n")
             parts = [self._socket.recv(1 << 16)]
             while parts[-1] and not parts[-1].endswith(b"\n"):
                 parts.append(self._socket.recv(1 << 16))
@@ -44,7 +42,7 @@ class Client:
             parts = [b""]
         if not parts[-1]:
             raise DisconnectedError("The daemon stopped before it answered. Try again.")
-        reply = json.loads(b"".join(parts))
+        reply = loads(b"".join(parts))
         if "error" in reply:
             raise NotewatchError(reply["error"]["message"])
         return reply["result"]

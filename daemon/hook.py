@@ -5,12 +5,12 @@ so it exits with 0 by its deadline whatever happens. Status 2 would discard the 
 """
 
 import _signal  # type: ignore[import-not-found]
-import json
 import os
 import sys
 
 from daemon.client import Client
 from daemon.locations import Place, find_place
+from daemon.quick_json import dumps, loads
 
 DEADLINE_SECONDS = 1.2  # Claude Code allows the end of a session 1.5
 _MAX_PROMPT_CHARS = 100_000
@@ -25,7 +25,7 @@ def main() -> None:
         _signal.setitimer(_signal.ITIMER_REAL, seconds)
         if output := _answer(_read_payload()):
             _signal.setitimer(_signal.ITIMER_REAL, seconds)
-            sys.stdout.write(json.dumps(output) + "\n")
+            sys.stdout.buffer.write(dumps(output) + b"\n")
             sys.stdout.flush()
     finally:
         os._exit(0)
@@ -38,10 +38,10 @@ def _read_payload() -> dict[str, object]:
         data += part
         if data[-8:].rstrip().endswith(b"}"):
             try:
-                return dict(json.loads(data.decode(errors="replace")))
+                return dict(loads(data))
             except ValueError:
                 continue
-    return dict(json.loads(data))
+    return dict(loads(data))
 
 
 def _answer(payload: dict[str, object]) -> object:

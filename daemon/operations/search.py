@@ -1,5 +1,6 @@
 """Finding notes."""
 
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Annotated, Literal
 from urllib.parse import quote
 
@@ -18,6 +19,9 @@ MAX_QUERY_CHARS = 200_000
 
 Count = Annotated[int, Meta(ge=1, le=10_000, description="How many notes to return.")]
 Mode = Literal["hybrid", "keyword", "semantic", "deep"]
+
+
+_quoted = lru_cache(maxsize=1024)(partial(quote, safe=""))  # folders recur, and it is slow
 
 
 class FilterParams(Filters, kw_only=True):
@@ -76,7 +80,8 @@ class Results(Struct, omit_defaults=True):
 
 def obsidian_uri(workspace: "Workspace", path: str) -> str:
     # By absolute path, which also works for a folder inside a larger Obsidian vault.
-    return "obsidian://open?path=" + quote(f"{workspace.place.vault}/{path}", safe="")
+    folder, _, name = f"{workspace.place.vault}/{path}".rpartition("/")
+    return f"obsidian://open?path={_quoted(folder)}%2F{_quoted(name)}"
 
 
 @operation("search", needs="vectors")
