@@ -17,7 +17,7 @@ _NOTHING = ("nothing to commit", "no changes added to commit", "nothing added to
 _MANY = 500  # git compares every pathspec with every file
 
 
-def commit(repository: Repository, selection: Selection, message: str) -> bool:
+def commit(repository: Repository, selection: Selection, message: str, asked: bool) -> bool:
     """False if the changes turned out to be none."""
     new = [change.path for change in selection.chosen if not change.tracked]
     specs = _specs([change.path for change in selection.chosen], selection)
@@ -26,8 +26,9 @@ def commit(repository: Repository, selection: Selection, message: str) -> bool:
         if new:
             # Unlike staged content, a mark that a crash leaves is not taken for the user's work.
             repository.run("add", "--intent-to-add", *_FROM_STDIN, input=_specs(new, selection))
+        mode = _faster_mode(repository) if asked else "--only"
         repository.run(
-            *("commit", "--quiet", _mode(repository), "--cleanup=whitespace", "--message", message),
+            *("commit", "--quiet", mode, "--cleanup=whitespace", "--message", message),
             *_FROM_STDIN,
             input=specs,
             config=identity,
@@ -40,10 +41,11 @@ def commit(repository: Repository, selection: Selection, message: str) -> bool:
     return True
 
 
-def _mode(repository: Repository) -> str:
+def _faster_mode(repository: Repository) -> str:
     """With nothing staged, `--include` makes the same commit without building a second index.
 
-    Ask at the last moment: what the user stages after this would be committed too.
+    What is staged after this look would be committed too, so it is not for the schedule, which
+    runs while the user works.
     """
     staged = ("diff", "--cached", "--name-only", "--no-renames", "--ignore-submodules=none")
     return "--only" if repository.prefix or repository.run(*staged) else "--include"

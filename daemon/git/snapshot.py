@@ -35,7 +35,9 @@ class Snapshot:
     conflict: str = ""
 
 
-def take_snapshot(workspace: "Workspace", repository: Repository, confirmed: bool) -> Snapshot:
+def take_snapshot(
+    workspace: "Workspace", repository: Repository, asked: bool, confirmed: bool
+) -> Snapshot:
     changes = _changes_with_memory_index(workspace, repository)
     max_mb = workspace.settings.git.max_file_mb
     selection = select(repository, changes, max_mb, partial(_is_unseen, workspace))
@@ -55,7 +57,7 @@ def take_snapshot(workspace: "Workspace", repository: Repository, confirmed: boo
     message = write_message(written, moved, may_name) if written else f"Update {MEMORY_FILE}"
     guards.await_index(repository)
     try:
-        if commit(repository, selection, message):
+        if commit(repository, selection, message, asked):
             snapshot.subject, snapshot.files = message.partition("\n")[0], len(selection.chosen)
     except GitError as error:
         unnamed = [path for path in changes.files if _name(workspace, path) != path]

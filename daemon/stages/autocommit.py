@@ -76,7 +76,7 @@ class AutocommitStage(Stage):
         if self._why_off():
             self._due = False
         elif self._due:
-            self._commit(confirmed=False)
+            self._commit(asked=False, confirmed=False)
             self._push()
         elif self._last.branch:  # only the push failed
             self._push()
@@ -93,7 +93,7 @@ class AutocommitStage(Stage):
         with self._working:
             result = None
             try:
-                done = self._commit(confirmed)
+                done = self._commit(asked=True, confirmed=confirmed)
                 reason = done.subject or done.conflict or "Nothing to commit."
                 result = Committed(bool(done.subject), reason, done.files, done.left_out)
                 result.pushed = self._push()
@@ -152,13 +152,13 @@ class AutocommitStage(Stage):
         quiet = min(settings.quiet_seconds, limit / 2)
         self.request(max(0, last_edit + quiet - time.monotonic()), limit)
 
-    def _commit(self, confirmed: bool) -> Snapshot:
+    def _commit(self, asked: bool, confirmed: bool) -> Snapshot:
         repository = self.repository()
         if repository.prefix and not self._workspace.settings.git.enabled:
             raise NotewatchError("The vault's .git is not a repository. Run `git init` there.")
         done = None
         try:
-            done = self._last = take_snapshot(self._workspace, repository, confirmed)
+            done = self._last = take_snapshot(self._workspace, repository, asked, confirmed)
         finally:
             committed = done and done.subject
             self._last_commit = time.time() if committed else repository.last_commit_time()
