@@ -29,6 +29,8 @@ class Layout:
         self.languages: Counter[str] = Counter()
         self.alive = Column(np.bool_)  # by slot
         self.first_rows = Column(np.intp)  # by slot
+        self.days = Column("S10")  # by slot, its own date or that of its last change
+        self.is_dated = Column(np.bool_)  # by slot
         self.owners = Column(np.int32)  # by row
         self.keys = Column(np.int64)  # by row
         self.live_rows = 0
@@ -48,6 +50,8 @@ class Layout:
         self.languages.update(entry.note.language for entry in placed)
         self.alive.extend([True] * len(placed))
         self.first_rows.extend([entry.row for entry in placed])
+        self.days.extend([entry.note.date for entry in placed])
+        self.is_dated.extend([bool(entry.note.dated) for entry in placed])
         self.owners.extend([entry.slot for entry in placed for _ in entry.keys])
         self.keys.extend([key for entry in placed for key in entry.keys])
         self.live_rows += sum(len(entry.keys) for entry in placed)
@@ -59,6 +63,10 @@ class Layout:
         self.notes[slot] = None
         self.alive.values[slot] = False
         self.live_rows -= len(note.chunks)
+
+    def restamp(self, note: Note) -> None:
+        slot = self.slots[note.path]
+        self.notes[slot], self.days.values[slot] = note, note.date
 
     def note(self, slot: int) -> Note:
         note = self.notes[slot]

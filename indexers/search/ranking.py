@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from indexers.models.embedder import Vector
+from indexers.search.dates import Period
 from indexers.search.keywords import Hits
 from indexers.search.near_words import Wanted
 from indexers.search.query import Query
@@ -22,8 +23,8 @@ Mask = NDArray[np.bool_]
 Slots = NDArray[np.intp]
 Search = Callable[[Query, int, Sequence[int]], Hits]
 
-CANDIDATES = 20
-_BY_WORDS = 10  # more candidates
+CANDIDATES = 16
+_BY_WORDS = 8  # more candidates
 _LONGEST = 60  # chunks. Beyond that, a note is not held to be any longer.
 _PASSAGES_READ = 6  # of each candidate, for near words
 _MEANING = ("passage_meaning", "note_meaning", "opening_meaning")
@@ -41,8 +42,11 @@ class Ranked:
 R = TypeVar("R", bound=Ranked)
 
 
-def search_words(views: SearchViews, query: Query, k: int) -> WordSearch:
-    return WordSearch(views.keywords, query, 2 * max(k, CANDIDATES))
+def search_words(
+    views: SearchViews, query: Query, k: int, with_near_words: bool = False
+) -> WordSearch:
+    near = views.vectors[0].near_words if views.vectors and with_near_words else None
+    return WordSearch(views.keywords, query, 2 * max(k, CANDIDATES), near)
 
 
 class Ranking:
@@ -73,7 +77,7 @@ class Ranking:
 
     def add_words(self, search: WordSearch) -> None:
         keywords, owners = self._views.keywords, self._layout.owners.values
-        query, self._rarities, passages, notes = search.hits(keywords)
+        query, self._rarities, passages, notes, self._wanted = search.hits(keywords)
         self._query = query
         # No note has all of a long query's words, so their shares are stretched.
         self._scale = math.log(1 + len(query.words)) / (sum(self._rarities.values()) or 1)
@@ -90,7 +94,6 @@ class Ranking:
         rows, scores = among_allowed(passages, owners[passages.ids], keywords.passages)
         self._row_words[rows] = scores * self._scale
         self._signals["passage_words"] = self._by_slot(owners[rows], self._row_words[rows])
-        self._wanted = self._near.wanted(query.text, self._rarities) if self._near else None
 
     def add_meaning(self, vector: Vector) -> None:
         rows, whole = self._views.vectors[0].similarities(vector)
@@ -107,9 +110,13 @@ class Ranking:
         allowed: Mask = self.allowed[self._layout.owners.values[::step]]
         return self._row_meaning[::step][allowed]
 
-    def add_period(self, dated: Mask, changed: Mask) -> None:
+    def add_period(self, period: Period) -> None:
         """A date of its own says more about a note than the time of its last change."""
-        self._signals["date"] = np.maximum(dated, changed * 0.4).astype(np.float32)
+        first, last = (day.isoformat().encode() for day in period)
+        days = self._layout.days.values
+        within = (first <= days) & (days <= last)
+        worth = np.where(self._layout.is_dated.values, 1, 0.4)
+        self._signals["date"] = (within * worth).astype(np.float32)
 
     def best(self) -> list[Ranked]:
         """All the candidates, the best first."""

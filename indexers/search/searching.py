@@ -83,7 +83,7 @@ def find(
             text, query = mended, parse_query(mended, views.layout.languages, phrases=not is_prompt)
         vectors = views.vectors[0] if views.vectors and mode != "keyword" else None
         fingerprint = _fingerprint(views)
-        words = search_words(views, query, k) if mode != "semantic" else None
+        words = search_words(views, query, k, bool(vectors)) if mode != "semantic" else None
     vector, failure = None, ""
     try:  # slow, so not under the lock
         vector = vectors.embed_query(text, 0.7 if is_prompt else 5) if vectors else None
@@ -102,7 +102,8 @@ def find(
         ranking.require_phrases(query)
         if vector is not None:
             ranking.add_meaning(vector)
-            _add_period(ranking, views, text)
+            if period := period_in(text, datetime.date.today()):
+                ranking.add_period(period)
             if is_prompt:
                 found.subject = judge_subject(vector, ranking, views.vectors[0].model.calibration)
         if words:
@@ -159,11 +160,3 @@ def _weights(mode: str, views: SearchViews) -> weights.Weights:
     if views.vectors[0].model.english_only:
         return weights.HYBRID_ENGLISH
     return weights.HYBRID_MULTILINGUAL
-
-
-def _add_period(ranking: Ranking, views: SearchViews, text: str) -> None:
-    if period := period_in(text, datetime.date.today()):
-        first, last = map(str, period)
-        dated = views.passing(f"dated {first} {last}", lambda note: first <= note.dated <= last)
-        either = views.passing(f"changed {first} {last}", lambda note: first <= note.date <= last)
-        ranking.add_period(dated, either)

@@ -51,7 +51,7 @@ class SearchViews:
 
     def restamp(self, note: Note) -> None:
         """The same content with another modification time."""
-        self.layout.notes[self.layout.slots[note.path]] = note
+        self.layout.restamp(note)
         self._masks.clear()
 
     def use_model(self, model: Embedder, known: Mapping[int, bytes]) -> None:

@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 from indexers.search.keywords import Hits, Keywords
+from indexers.search.near_words import NearWords, Wanted
 from indexers.search.query import Query
 from indexers.worker import CORES
 
@@ -15,13 +16,17 @@ class WordHits(NamedTuple):
     rarities: dict[str, float]
     passages: Hits
     notes: Hits
+    wanted: Wanted | None
 
 
 class WordSearch:
     """It needs no lock, since a state of the keywords never changes."""
 
-    def __init__(self, keywords: Keywords, query: Query, limit: int) -> None:
+    def __init__(
+        self, keywords: Keywords, query: Query, limit: int, near: NearWords | None
+    ) -> None:
         self._keywords, self._query, self.limit = keywords, query, limit
+        self._near = near
         self._started = _SEARCHERS.submit(self._search, keywords)
 
     def hits(self, keywords: Keywords) -> WordHits:
@@ -30,9 +35,11 @@ class WordSearch:
 
     def _search(self, keywords: Keywords) -> WordHits:
         query = keywords.narrow(self._query)
+        rarities = {word: keywords.rarity(forms) for word, forms in query.words.items()}
         return WordHits(
             query,
-            {word: keywords.rarity(forms) for word, forms in query.words.items()},
+            rarities,
             keywords.passages(query, self.limit),
             keywords.notes(query, self.limit),
+            self._near.wanted(query.text, rarities) if self._near else None,
         )

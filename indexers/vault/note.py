@@ -66,7 +66,8 @@ class Note(Struct, frozen=True, omit_defaults=True, gc=False):
 
     @property
     def date(self) -> str:
-        return self.dated or datetime.date.fromtimestamp(self.stamp.modified_ns / 1e9).isoformat()
+        seconds = min(max(0, self.stamp.modified_ns / 1e9), 2**37)  # a file can claim any year
+        return self.dated or datetime.date.fromtimestamp(seconds).isoformat()
 
 
 def digest(data: bytes) -> int:

@@ -26,6 +26,11 @@ def p95(seconds):
     return statistics.quantiles(seconds, n=20, method="inclusive")[-1]
 
 
+def bare_start():
+    """P, which makes times comparable. It drifts, so it is taken beside each measurement."""
+    return median(lambda _: subprocess.run([sys.executable, "-c", "pass"]), range(21))
+
+
 def read_queries(file):
     return [json.loads(line) for line in Path(file).read_text().splitlines() if line.strip()]
 
@@ -37,9 +42,7 @@ class Bench:
         self.texts = [row["query"] for row in self.queries]
         self._copies = 0
         self._indexed = None
-        # P: a bare interpreter's start, which makes times comparable between machines.
-        self.p = median(lambda _: subprocess.run([sys.executable, "-c", "pass"]), range(41))
-        self.row("P, a bare `python -c pass`", f"{self.p * 1000:.1f} ms")
+        self.row("P, a bare `python -c pass`", f"{bare_start() * 1000:.1f} ms")
 
     def copy(self):
         """A fresh copy of the vault, never indexed."""
@@ -74,4 +77,6 @@ class Bench:
 
     def time_row(self, name, seconds, target_p=None):
         value = f"{seconds * 1000:.3g} ms" if seconds < 0.9995 else f"{seconds:.3g} s"
-        self.row(name, f"{value}, {seconds / self.p:.2f} P", f"{target_p} P" if target_p else "")
+        self.row(
+            name, f"{value}, {seconds / bare_start():.2f} P", f"{target_p} P" if target_p else ""
+        )
