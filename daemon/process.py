@@ -1,5 +1,6 @@
 """The daemon's life, from taking its locks to a clean stop."""
 
+import gc
 import logging
 import os
 import signal
@@ -41,7 +42,10 @@ def running(place: Place, log_to_stderr: bool) -> Iterator[Workspace]:
         if not writer.take(patience=1):
             log.info("Waiting for a command that is using the index")
             writer.take(patience=float("inf"))
+        gc.disable()  # loading makes millions of objects that stay, and no garbage
         workspace = Workspace(place, writer, is_daemon=True)
+        gc.freeze()
+        gc.enable()
         for number in _STOP_SIGNALS:
             signal.signal(number, lambda *_: workspace.stopping.set())
         watcher = Watcher(place.vault, partial(_hint, workspace))
