@@ -108,7 +108,7 @@ class EmbeddingStage(Stage):
                 return not waiting
 
             index.lock.wait_for(lambda: done() or self.problem or self._stopped, seconds)
-            while paths is None and not self._stopped and self._read_ahead():
+            while seconds is None and not self._stopped and self._read_ahead():
                 index.lock.wait(_PAUSE_SECONDS / 10)
             return done()
 
