@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from indexers.models.embedder import Vector
 from indexers.search.dates import Period
 from indexers.search.keywords import Hits
-from indexers.search.near_words import Wanted
+from indexers.search.near_words import NearWords, Wanted
 from indexers.search.query import Query
 from indexers.search.views import SearchViews
 from indexers.search.weights import Weights
@@ -43,9 +43,8 @@ R = TypeVar("R", bound=Ranked)
 
 
 def search_words(
-    views: SearchViews, query: Query, k: int, with_near_words: bool = False
+    views: SearchViews, query: Query, k: int, near: NearWords | None = None
 ) -> WordSearch:
-    near = views.vectors[0].near_words if views.vectors and with_near_words else None
     return WordSearch(views.keywords, query, 2 * max(k, CANDIDATES), near)
 
 

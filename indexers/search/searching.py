@@ -83,7 +83,8 @@ def find(
             text, query = mended, parse_query(mended, views.layout.languages, phrases=not is_prompt)
         vectors = views.vectors[0] if views.vectors and mode != "keyword" else None
         fingerprint = _fingerprint(views)
-        words = search_words(views, query, k, bool(vectors)) if mode != "semantic" else None
+        near = vectors.near_words if vectors else None
+        words = search_words(views, query, k, near) if mode != "semantic" else None
     vector, failure = None, ""
     try:  # slow, so not under the lock
         vector = vectors.embed_query(text, 0.7 if is_prompt else 5) if vectors else None
