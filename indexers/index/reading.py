@@ -128,6 +128,9 @@ class ReaderPool:
 
 
 if __name__ == "__main__":
+    import gc
     import sys
 
+    gc.freeze()
+    gc.set_threshold(50_000)  # parsing makes many objects, and next to no cycles
     serve(list[ReadJob], lambda jobs: [read_note(Path(sys.argv[1]), job) for job in jobs])

@@ -2,7 +2,9 @@
 
 import re
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from msgspec import Struct
 
 from indexers.vault.inline import Piece, read_inline
 from indexers.vault.note import Link
@@ -24,7 +26,7 @@ _DRAWING_BANNER = "Switch to EXCALIDRAW VIEW"
 BlockKind = Literal["heading", "paragraph", "item", "code"]
 
 
-class Block(NamedTuple):
+class Block(Struct, frozen=True, gc=False):
     kind: BlockKind
     line: int
     text: str
@@ -120,7 +122,9 @@ class _Reader:
                     self.body.fields.append((field_name, piece.detail))
                 case "field_end":
                     field_name = ""
-        shown = _SPACES.sub(" ", "".join(text))
+        shown = "".join(text)
+        if "  " in shown or "\t" in shown:
+            shown = _SPACES.sub(" ", shown)
         if "|" in shown:
             shown = _TABLE_RULE.sub("", shown)
         self._append(Block(kind, first_line, shown, tuple(targets), level))

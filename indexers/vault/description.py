@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import islice, product, takewhile
 
+from msgspec.structs import replace
+
 from indexers.vault.body import Block
 from indexers.vault.kinds import DECISION_HEADINGS
 from indexers.vault.names import name_key, name_keys
@@ -47,7 +49,8 @@ _CODE_LINE = re.compile(
 )
 _TASK_BOX = re.compile(r"\A\[.\] ")
 _SENTENCE = re.compile(
-    r".{20,}?(?:(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\b[DMS]r)(?<!\b[DS]ra)[.!?](?=\s+[^a-z]|$)|[。！？])"
+    r".{20}(?:[^\n.!?。！？]*+.)+?(?:(?<=[。！？])"
+    r"|(?<=[.!?])(?<!\be\.g.)(?<!\bi\.e.)(?<!\bvs.)(?<!\b[DMS]r.)(?<!\b[DS]ra.)(?=\s+[^a-z]|$))"
 )
 _NOT_PROSE = re.compile(r"https?://\S+|#\S+|\{\{.*?\}\}")
 
@@ -155,7 +158,7 @@ def _content(blocks: list[Block]) -> Iterator[Block]:
         if block.kind == "paragraph" or (block.kind == "item" and not is_contents):
             lines = [line for line in text.split("\n") if not _is_data(line.strip())]
             if shown := "\n".join(lines).strip():
-                yield block._replace(text=shown)
+                yield replace(block, text=shown)
 
 
 def _is_data(line: str) -> bool:

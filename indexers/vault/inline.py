@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import Literal, NamedTuple
+from typing import Literal
 from urllib.parse import unquote
 
 from markdown_it.token import Token
+from msgspec import Struct
 
 from indexers.vault.syntax.parser import SYNTAX, inline_tokens
 
@@ -19,7 +20,7 @@ _HTML_ADDRESS = re.compile(r"""\s(href|src)=["']([^"']+)""")
 Kind = Literal["text", "link", "embed", "url", "tag", "field", "field_end", "comment_mark"]
 
 
-class Piece(NamedTuple):
+class Piece(Struct, frozen=True, gc=False):
     kind: Kind
     value: str = ""
     # A link's heading or block; a field's value; for a comment mark, "line" if it starts one.

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from functools import lru_cache
+from itertools import chain
 
 from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
 
@@ -65,7 +66,7 @@ def detect_language(text: str) -> str:
         return "cjk"
     # Words count once, so that a name that is repeated is not mistaken for grammar.
     short = {word for word in words if len(word) < 7}
-    votes = Counter(language for word in short for language in stop_languages(word))
+    votes = Counter(chain.from_iterable(map(stop_languages, short)))
     best = max(LANGUAGES, key=votes.__getitem__)
     if votes[best] >= 2 and (best == "english" or votes[best] >= votes["english"] + 2):
         return best

@@ -22,7 +22,7 @@ _SYMBOL_RUN = re.compile(r"[^\x00-\x7f\w]{200,}")
 
 def read_bytes(path: Path) -> bytes:
     # Non-blocking, in case a FIFO took the file's place since the scan.
-    with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb") as file:
+    with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0) as file:
         status = os.fstat(file.fileno())
         if not stat.S_ISREG(status.st_mode):
             raise NotewatchError("Not a regular file.")

@@ -11,10 +11,11 @@ UNSPACED = CJK + SOUTHEAST_ASIAN
 MARKS = "".join(c for c in map(chr, range(0x300, 0x1E00)) if unicodedata.category(c)[0] == "M")
 
 _WORD = re.compile(rf"[^\W_]+(?:[{MARKS}]+[^\W_]*)*")
+_ASCII_WORD = re.compile("[A-Za-z0-9]+")  # the same for such text, and faster
 # For comparing and counting: a letter of an unspaced script stands alone, and C++ is not C.
 WORD_OR_LETTER = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+(?:[{MARKS}]+[^\W_{UNSPACED}]*)*[+#]*")
 
 
 def split_words(text: str) -> list[str]:
     """The runs of letters and digits, as they are written."""
-    return _WORD.findall(text)
+    return (_ASCII_WORD if text.isascii() else _WORD).findall(text)
