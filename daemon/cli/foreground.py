@@ -164,6 +164,8 @@ def prove_alive(app: "App") -> str:
 
 def _warm_up(app: "App") -> None:
     """Builds what a search does without, so that the first hook need not wait for it."""
+    with suppress(RefreshError):  # keywords come first, and a graph is cheaper built in one go
+        app.pipeline.await_backlog()
     app.embedding.await_model()
     if not app.runtime.stopping.wait(_WARM_UP_SECONDS):
         app.index.prepare_graph()

@@ -11,7 +11,9 @@ _COMPOUNDING = {"german", "dutch", "swedish", "danish", "norwegian", "finnish", 
 _SHORTEST_COMPOUND, _SHORTEST_PART = 8, 4
 _HEBREW_PREFIXES = "והבלמשכ"  # "and", "the", "in" and others are written as part of the next word
 
-# tantivy's patterns run several times faster than `re`, and all text passes them at each start.
+# tantivy builds its matcher anew for each text, at a cost that grows with the text's variety. So
+# plain words, such as `Note`, `(don't)` and `read-only`, are left out first.
+_UNUSUAL_WORD = re.compile(r"(?:^|\s)(?![A-Z]?[a-z]*+(?:[^\w\s]++[A-Z]?[a-z]*+)*+(?!\S))\S+")
 _CHANGE = r"\p{Ll}\p{Lu}|\p{Lu}\p{Lu}\p{Ll}\p{Ll}|[A-Za-z][0-9]|[0-9][A-Za-z]"
 _LETTERS = r"[\p{Ll}\p{Lu}0-9]*"
 _CODE_NAMES, _LONG_WORDS = (
@@ -39,7 +41,8 @@ def split_name(name: str) -> list[str]:
 
 def part_terms(text: str, language: str) -> str:
     """The terms by which the words of this text are also found."""
-    found = [_name_terms(name, language) for name in _CODE_NAMES.analyze(text)]
+    unusual = "".join(_UNUSUAL_WORD.findall(text))
+    found = [_name_terms(name, language) for name in _CODE_NAMES.analyze(unusual)]
     if language in _COMPOUNDING or (not language and len(text) < 300):
         found += [_compound_terms(word, language) for word in _LONG_WORDS.analyze(text)]
     return " ".join(filter(None, found))
