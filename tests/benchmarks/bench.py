@@ -12,7 +12,10 @@ from pathlib import Path
 
 import psutil
 
+from daemon.settings.paths import VaultPaths, known_vaults
 from tests.support.vault import BIN, Vault
+
+_START_SECONDS = 300
 
 
 def timed(action, *arguments):
@@ -47,15 +50,25 @@ def megabytes(process):
     return total / 2**20
 
 
+def forget_deleted_vaults():
+    """A new copy would pass for one of them after a move, and take over its index."""
+    for paths in map(VaultPaths, known_vaults()):
+        if not Path(paths.vault).exists():
+            for folder in {paths.config, paths.state}:
+                shutil.rmtree(folder)
+
+
 class BenchVault(Vault):
     def start(self, env=None):
         """It asks the socket directly, since `connect` would replace an earlier version."""
         self.process = subprocess.Popen([self.bin / "notewatch", "run", "--quiet", self.root])
-        while self.process.poll() is None:
+        deadline = time.monotonic() + _START_SECONDS
+        while self.process.poll() is None and time.monotonic() < deadline:
             with suppress(OSError):
                 self.call("progress")
                 return self
             time.sleep(0.01)
+        self.kill()
         raise AssertionError("the daemon did not start")
 
 
@@ -63,7 +76,9 @@ class Bench:
     """One install's measurements. Those of the install that is compared with are only kept."""
 
     def __init__(self, options, scratch, bin=BIN, compared_with=None):
-        scratch.mkdir(exist_ok=True)
+        self._copies = scratch / "copies"
+        shutil.rmtree(self._copies, ignore_errors=True)  # those of an earlier run
+        self._copies.mkdir(parents=True)
         self.options, self.scratch, self.bin = options, scratch, bin
         self.queries = [row for file in options.queries for row in read_queries(file)]
         self.texts = [row["query"] for row in self.queries]
@@ -81,7 +96,8 @@ class Bench:
 
     def copy(self, root=None):
         """A fresh copy of the vault, never indexed."""
-        root = root or Path(tempfile.mkdtemp(dir=self.scratch))
+        forget_deleted_vaults()
+        root = root or Path(tempfile.mkdtemp(dir=self._copies))
         shutil.copytree(self.options.vault, root, dirs_exist_ok=True)
         return self.vault(root)
 
