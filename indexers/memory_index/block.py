@@ -5,8 +5,9 @@ import re
 from indexers.base.errors import NotewatchError
 from indexers.vault.generated import END, START
 
-_START = re.compile(rb"(?:^|(?<=\xef\xbb\xbf))<!-- notewatch:start\b[^\r\n]*?-->", re.MULTILINE)
-_END = re.compile(rb"^<!-- notewatch:end -->", re.MULTILINE)
+# Each mark starts a line. That is checked after its first character, to which `re` can skip.
+_START = re.compile(rb"<(?:(?<![^\n]<)|(?<=\xef\xbb\xbf<))!-- notewatch:start\b[^\r\n]*?-->")
+_END = re.compile(rb"<(?<![^\n]<)!-- notewatch:end -->")
 
 
 def split(data: bytes) -> tuple[bytes, bytes] | None:

@@ -14,7 +14,6 @@ from indexers.vault.paths import is_dot_path, is_note_path
 from indexers.vault.scan import MEMORY_FILE
 from indexers.vault.text import decode, read_bytes
 
-# A reftable repository keeps these refs in no file.
 _UNFINISHED_REFS = {
     "MERGE_HEAD": "merge",
     "CHERRY_PICK_HEAD": "cherry-pick",
@@ -53,18 +52,24 @@ def is_pull_only(settings: Settings) -> bool:
 
 def check_state(repository: Repository, changes: GitStatus) -> None:
     """Raises if the user is in the middle of something."""
-    ref_names = "".join(f"{name}\n" for name in _UNFINISHED_REFS).encode()
-    kinds = repository.run("cat-file", "--batch-check=%(objecttype)", input=ref_names).splitlines()
-    refs = zip(_UNFINISHED_REFS.values(), kinds, strict=True)
     files = (
         what for name, what in _UNFINISHED_FILES.items() if (repository.git_folder / name).exists()
     )
-    if what := next(files, None) or next((what for what, kind in refs if kind == b"commit"), None):
+    if what := next(files, None) or _unfinished_by_refs(repository):
         raise NotewatchError(f"A {what} is unfinished. Commits wait until you finish it.")
     if changes.unmerged:
         raise NotewatchError("A merge conflict is unresolved. Commits wait until it is.")
     if not changes.branch:
         raise NotewatchError("HEAD is detached. Commits wait until you switch to a branch.")
+
+
+def _unfinished_by_refs(repository: Repository) -> str | None:
+    is_reftable = (repository.common_folder / "reftable").exists()  # it keeps refs in no file
+    for name, what in _UNFINISHED_REFS.items():
+        may_exist = is_reftable or os.path.lexists(repository.git_folder / name)
+        if may_exist and repository.object_id(f"{name}^{{commit}}"):
+            return what
+    return None
 
 
 def await_index(repository: Repository) -> None:

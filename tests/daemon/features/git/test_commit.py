@@ -200,6 +200,7 @@ def test_an_unfinished_revert_is_noticed_without_its_file(repo):
     git(repo.root, "revert", "--no-commit", "HEAD")
     if (file := repo.root / ".git/REVERT_HEAD").exists():
         file.rename(repo.root / ".git/refs/REVERT_HEAD")
+        (repo.root / ".git/reftable").mkdir()
     assert "revert is unfinished" in repo.call("commit")["reason"]
 
 
