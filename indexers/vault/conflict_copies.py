@@ -2,7 +2,7 @@
 
 import re
 
-_MARK = re.compile(r"[(\[（]|conflict")
+_MARK = re.compile(r"\(|\[|（|conflict")
 _FIXED_NAME = re.compile(
     r"\.sync-conflict-\d"  # Syncthing
     r"|_conflict-\d{8}-\d{6}"  # ownCloud

@@ -59,7 +59,7 @@ class Exclusions:
             return "Dot-files, dot-folders and node_modules are never indexed."
         if name in _LOGSEQ_BACKUPS and is_folder and f"/{path}".endswith(f"/logseq/{name}"):
             return "Logseq's backups are never indexed."
-        if rules := self.matching(path, is_folder):
+        if self._root and (rules := self.matching(path, is_folder)):
             return _REASONS[rules[0].source]
         if path in self.remembered:
             return "It was excluded under another name. `notewatch privacy` says more."

@@ -19,6 +19,7 @@ from indexers.vault.paths import fold, is_note_path
 MEMORY_FILE = "MEMORY.md"
 _NOT_UTF8 = re.compile("[\udc80-\udcff]")
 _ICLOUD_PLACEHOLDER = re.compile(r"\.(.+)\.icloud")
+_CONFLICT_COPY = "A sync conflict copy, left out of results. Merge it into the original."
 _IN_ICLOUD = "It is in iCloud only. Download it, or choose Keep Downloaded in Finder."
 
 
@@ -163,12 +164,10 @@ class Scanner:
 def _unindexable_reason(full: str, name: str, mode: int) -> str | None:
     if not name.isascii() and _NOT_UTF8.search(name):
         return "Its name is not valid UTF-8. Rename it."
+    if stat.S_ISREG(mode):
+        return _CONFLICT_COPY if is_conflict_copy(fold(name)) else None
     if stat.S_ISLNK(mode) and (is_note_path(name) or os.path.isdir(full)):
         return "A symbolic link. Those that leave the vault are read with watch.follow_symlinks."
-    if stat.S_ISDIR(mode):
-        return None
-    if not stat.S_ISREG(mode) and is_note_path(name):
+    if not stat.S_ISDIR(mode) and is_note_path(name):
         return "Not a regular file."
-    if is_conflict_copy(fold(name)):
-        return "A sync conflict copy, left out of results. Merge it into the original."
     return None
