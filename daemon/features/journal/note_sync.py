@@ -1,6 +1,7 @@
 """Notes that are kept in step with a source outside the vault, until the user changes them."""
 
 import re
+from collections import defaultdict
 from collections.abc import Collection
 from enum import Enum, auto
 from functools import cached_property
@@ -11,6 +12,7 @@ from daemon.features.notes.file_names import file_name
 from daemon.features.notes.header import compose
 from daemon.features.recall.resume import SOURCE
 from indexers.base.hashing import digest
+from indexers.index.view import ChangedPaths
 from indexers.store.records import Records
 from indexers.vault.note import Note
 
@@ -34,6 +36,12 @@ class NoteSync:
         self._editor, self._view, self._records = editor, editor.view, records
         self._lock = RLock()
         self._unindexed: list[str] = []
+        # By source, the paths that have had its note. They are only hints, which `_find` checks.
+        self._paths: dict[str, set[str]] = defaultdict(set)
+        self._is_listed = False
+        self._changed: set[str] = set()  # the paths that `_paths` has yet to take in
+        self._view.subscribe(self._notes_changed)
+        self._view.on_policy_change(lambda: setattr(self, "_is_listed", False))
 
     def put(
         self, source: str, folder: str, name: str, text: str, *, dry_run: bool, rename: bool = False
@@ -99,9 +107,24 @@ class NoteSync:
     def _owners(self) -> dict[str, str]:
         return {prompt: source for source, ids in self._sources.items() for prompt in ids}
 
+    def _notes_changed(self, change: ChangedPaths) -> None:
+        if self._is_listed:
+            self._changed.update(change.put)
+
     def _find(self, source: str) -> Note | None:
-        found = (note for note in self._view.notes() if note.properties.get(SOURCE) == source)
+        if not self._is_listed:
+            self._is_listed = True
+            self._changed.update([note.path for note in self._view.notes_where(_has_source)])
+        while self._changed:
+            if (note := self._view.note(self._changed.pop())) and _has_source(note):
+                self._paths[note.properties[SOURCE]].add(note.path)
+        notes = map(self._view.note, self._paths.get(source, ()))
+        found = (note for note in notes if note and note.properties.get(SOURCE) == source)
         return min(found, key=lambda note: (len(note.path), note.path), default=None)
+
+
+def _has_source(note: Note) -> bool:
+    return isinstance(note.properties.get(SOURCE), str)
 
 
 def _with_property(text: str, key: str, value: str) -> str:
