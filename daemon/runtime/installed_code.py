@@ -30,16 +30,18 @@ class InstalledCode:
 
     def is_outdated(self) -> bool:
         """Whether a restart is on its way. It costs one `stat`: an installer writes every file."""
-        is_changed = self._last_seen != self._running or _stamp(__file__) != self._marker
-        return is_changed and not self.problem
+        is_usable_change = self._last_seen != self._running and not self.problem
+        return is_usable_change or _stamp(__file__) != self._marker
 
     def is_ready_to_replace(self) -> bool:
         """Whether other code is installed, has stopped changing, and can be imported."""
         if not self.is_outdated() and time.monotonic() < self._next_full_check:
             return False
         self._next_full_check = time.monotonic() + _FULL_CHECK_SECONDS
-        if (now := _stamps()) != self._last_seen:
+        marker, now = _stamp(__file__), _stamps()
+        if now != self._last_seen:
             self._last_seen, self._stable_checks, self.problem = now, 0, ""
+        self._marker = marker
         if now == self._running or self.problem:
             return False
         self._stable_checks += 1
