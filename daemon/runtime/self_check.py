@@ -8,7 +8,7 @@ from threading import Event, Thread
 
 from daemon.runtime.stage import Health, describe_error
 
-TICK_SECONDS = 1.0
+TICK_SECONDS = 2.0  # waking with cold caches is most of what an idle daemon costs
 
 log = logging.getLogger(__name__)
 

@@ -156,7 +156,7 @@ def test_a_stuck_pipeline_starves_the_watchdog_is_named_and_ends_in_a_restart(
     try:
         assert not stopping.wait(0.5) and not checks
         check = RepairCheck("progress", watch.check)
-        for _ in range(liveness.RESTART_SECONDS - 1):
+        for _ in range(int(liveness.RESTART_SECONDS / liveness.TICK_SECONDS) - 1):
             check.perform()
         assert "stuck" in check.problem and not restarts
         check.perform()
