@@ -9,7 +9,6 @@ from msgspec import Struct
 from indexers.vault.inline import Piece, read_inline
 from indexers.vault.note import Link
 from indexers.vault.paths import fold
-from indexers.vault.syntax.parser import block_tokens
 
 # Encoded data: one long run, or several full lines of base64.
 _BLOB = re.compile(
@@ -48,6 +47,8 @@ def make_link(piece: Piece, line: int, field: str) -> Link:
 
 
 def read_body(text: str, first_line: int = 1, is_drawing: bool = False) -> Body:
+    from indexers.vault.syntax.parser import block_tokens
+
     tokens = block_tokens(text)
     last_mark_line = text.count("\n", 0, max(0, text.rfind("%%"))) + first_line
     reader = _Reader(last_mark_line, is_drawing)

@@ -3,13 +3,15 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 from urllib.parse import unquote
 
-from markdown_it.token import Token
 from msgspec import Struct
 
-from indexers.vault.syntax.parser import SYNTAX, inline_tokens
+from indexers.vault.syntax import SYNTAX
+
+if TYPE_CHECKING:
+    from markdown_it.token import Token
 
 _EXTERNAL = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:(?!\s)|//|www\.")
 _SIZE = re.compile(r"(^|\|)\s*\d+(x\d+)?$")
@@ -34,13 +36,15 @@ def read_inline(source: str) -> tuple[Piece, ...]:
 
 
 def _parse(source: str) -> tuple[Piece, ...]:
+    from indexers.vault.syntax.parser import inline_tokens
+
     return tuple(_pieces(inline_tokens(source)))
 
 
 _parse_cached = lru_cache(maxsize=512)(_parse)  # notes made from templates repeat many lines
 
 
-def _pieces(tokens: list[Token]) -> Iterator[Piece]:
+def _pieces(tokens: list["Token"]) -> Iterator[Piece]:
     for token in tokens:
         match token.type:
             case "text" | "text_special" | "code_inline":
@@ -75,7 +79,7 @@ def _wikilink(address: str, embed: bool) -> Piece:
     return Piece("embed" if embed else "link", target.strip(), subpath.strip())
 
 
-def _wikilink_label(token: Token) -> str:
+def _wikilink_label(token: "Token") -> str:
     if token.markup:  # a reader sees what is embedded, never its name
         return _SIZE.sub("", token.content)
     return token.content or token.info.partition("#^")[0].strip("#").replace("#", " > ")

@@ -3,13 +3,11 @@
 from itertools import pairwise
 from typing import NamedTuple
 
-from markdown_it.token import Token
-
 from indexers.base.errors import NotewatchError
 from indexers.vault.body import read_body
 from indexers.vault.paths import fold
 from indexers.vault.properties import read_header
-from indexers.vault.syntax.parser import PARSER, SYNTAX
+from indexers.vault.syntax import SYNTAX
 
 _MAX_LISTED = 30
 
@@ -25,9 +23,10 @@ class Section(NamedTuple):
 
 
 def sections(text: str) -> list[Section]:
+    from indexers.vault.syntax.parser import PARSER
+
     header = read_header(text)
-    tokens: list[Token] = []
-    PARSER.block.parse(header.body, PARSER, {}, tokens)
+    tokens = PARSER.block.parse(header.body, PARSER, {}, []) or []
     offset, total = header.body_line - 1, content_lines(text)
     found: list[Section] = []
     unclosed: list[tuple[str, int]] = []  # each one's level, and its place in `found`

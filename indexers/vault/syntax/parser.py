@@ -1,7 +1,5 @@
 """The markdown-it parser, set up for Obsidian."""
 
-import re
-
 from markdown_it import MarkdownIt, rules_block, rules_inline
 from markdown_it.parser_block import RuleFuncBlockType
 from markdown_it.parser_inline import RuleFuncInlineType
@@ -10,6 +8,7 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
 from indexers.base.errors import NotewatchError
+from indexers.vault.syntax import SYNTAX
 from indexers.vault.syntax.brackets import plain_bracket
 from indexers.vault.syntax.comments import comment_mark
 from indexers.vault.syntax.dispatch import ANY, block_dispatcher, inline_dispatcher
@@ -23,10 +22,6 @@ from indexers.vault.syntax.reference_links import expand_reference_links
 from indexers.vault.syntax.tags import tag
 from indexers.vault.syntax.underlined_headings import underlined_heading
 from indexers.vault.syntax.wikilinks import wikilink
-
-# Where some inline rule could start. Text without a match needs no inline pass.
-# `re` skips ahead faster to a choice of literals than to a choice that has a character class.
-SYNTAX = re.compile("|".join(map(re.escape, [*"\\`*_[]<&#^$", "![", "%%", "==", "::", "~~"])))
 
 MAX_TOKENS = 500_000  # of a note's blocks, or within one block; each takes about 400 bytes
 MAX_LINES = 1_000_000

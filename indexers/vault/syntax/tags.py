@@ -1,15 +1,17 @@
 """`#tag` and `#nested/tag`."""
 
 import re
+from typing import TYPE_CHECKING
 
-from markdown_it.rules_inline import StateInline
+if TYPE_CHECKING:
+    from markdown_it.rules_inline import StateInline
 
 # Anything but spaces and punctuation, so that emoji count.
 TAG_NAME = r"[^\s\x00-,.:-@\[-^`{-~\u2000-\u200c\u200e-\u206f\u3000-\u303f，：；！？（）«»]+"
 _TAG = re.compile(rf"(?<!\S)#({TAG_NAME})")
 
 
-def tag(state: StateInline, silent: bool) -> bool:
+def tag(state: "StateInline", silent: bool) -> bool:
     match = _TAG.match(state.src, state.pos, state.posMax)
     if not match or match[1].isdigit():
         return False

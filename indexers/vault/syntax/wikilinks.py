@@ -1,13 +1,15 @@
 """`[[Note#Heading|label]]` and `![[embed]]`."""
 
 import re
+from typing import TYPE_CHECKING
 
-from markdown_it.rules_inline import StateInline
+if TYPE_CHECKING:
+    from markdown_it.rules_inline import StateInline
 
 WIKILINK = re.compile(r"(!?)\[\[((?:[^\[\]\n]|\[[^\[\]\n]*\](?!\](?!\]))){1,1000})\]\]")
 
 
-def wikilink(state: StateInline, silent: bool) -> bool:
+def wikilink(state: "StateInline", silent: bool) -> bool:
     match = WIKILINK.match(state.src, state.pos, state.posMax)
     if not match:
         return False
