@@ -18,6 +18,7 @@ from daemon.features.git.note_dates import NoteDatesStage
 from daemon.features.git.snapshot import Committer
 from daemon.features.graph.mirror import MirrorStage
 from daemon.features.index.embedding import EmbeddingStage
+from daemon.features.index.loading import load_index
 from daemon.features.index.model_choice import ModelLoader
 from daemon.features.index.store_stage import StoreStage
 from daemon.features.index.sync import Syncer
@@ -42,7 +43,6 @@ from daemon.features.search.reranking import RerankingStage
 from daemon.features.skills.autopilot import AutopilotStage
 from daemon.features.skills.stage import SkillsStage
 from daemon.features.status.live import StatusReporter
-from daemon.runtime.allocator import limit_arenas
 from daemon.runtime.locks import Lock
 from daemon.runtime.pipeline import Pipeline, RefreshError
 from daemon.runtime.runtime import Runtime
@@ -60,22 +60,24 @@ from indexers.index.store import Store
 from indexers.index.view import VaultView
 from indexers.privacy.audience import Audience
 from indexers.privacy.outbound import OutboundGate
-from indexers.store.lance.reader import INDEX_FOLDER, TableReader
 
 
 class App:
     """An open vault. Only the front doors use this; each part is given just what it needs."""
 
     def __init__(
-        self, paths: VaultPaths, writer: Lock, is_daemon: bool, reader: TableReader | None = None
+        self,
+        paths: VaultPaths,
+        writer: Lock,
+        is_daemon: bool,
+        loaded: tuple[Store, Index] | None = None,
     ) -> None:
-        limit_arenas()
         self.runtime = runtime = Runtime(paths, is_daemon, load_settings(paths))
         self.records = records = open_records(runtime.state)
         model_cache_dir = Path(state_home(), "models")  # for all vaults
 
-        self.store = Store(runtime.state / INDEX_FOLDER, writer.descriptor)
-        self.index = index = Index(self.store.load(reader), runtime.root, self.store.terms)
+        self.store, index = loaded or load_index(paths, writer)
+        self.index = index
         protections = open_protections(runtime.root, records)
         self.reconciler = reconciler = Reconciler(runtime.root, index, protections)
         self.pipeline = pipeline = Pipeline(index, reconciler)

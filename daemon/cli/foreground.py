@@ -1,23 +1,21 @@
-"""The daemon's life cycle, from taking its locks to a clean stop or a restart."""
+"""The daemon's life cycle, from an open vault to a clean stop or a restart."""
 
 import logging
 import os
 import signal
-import sys
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import partial
-from typing import TYPE_CHECKING
 
 from daemon.api.client import Client
 from daemon.api.server import Server
-from daemon.cli.opening import open_app
+from daemon.app import App
+from daemon.cli.opening import STOP_SIGNALS
 from daemon.mcp.server import McpServer
 from daemon.runtime.installed_code import InstalledCode
 from daemon.runtime.liveness import Liveness
 from daemon.runtime.locks import SERVING, STARTING, STOPPING, DaemonLock, Lock
-from daemon.runtime.logs import start_logging
 from daemon.runtime.pipeline import RefreshError
 from daemon.runtime.priority import lower_background_threads
 from daemon.runtime.process import daemon_command
@@ -30,14 +28,11 @@ from daemon.runtime.watcher import Watcher
 from daemon.settings.paths import VaultPaths
 from indexers.base.errors import NotewatchError
 from indexers.privacy.audience import Audience
+from indexers.privacy.masking import mask_secrets
 from indexers.vault.scan import MEMORY_FILE
-
-if TYPE_CHECKING:
-    from daemon.app import App
 
 log = logging.getLogger(__name__)
 
-_STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
 _WARM_UP_SECONDS = 0.3  # after the model has loaded, so that the first answer comes first
 
 
@@ -50,32 +45,24 @@ class Daemon:
         self._is_upgrading = False
 
     @contextmanager
-    def running(self) -> Iterator["App"]:
-        """Serves the vault. The caller waits for `runtime.stopping`."""
-        for number in _STOP_SIGNALS:
-            signal.signal(number, lambda *_: sys.exit(0))
-        start_logging(self._paths, to_stderr=not self._quiet)
-        sys.setswitchinterval(0.001)  # a query waits this long for a busy thread to yield
-        with ExitStack() as stack:
-            writer = stack.enter_context(Lock(self._paths, "writer"))
-            if not writer.take(timeout=1):
-                log.info("Waiting for a command that is using the index")
-                writer.take(timeout=float("inf"))
-            self._app = app = open_app(self._paths, writer, is_daemon=True)
-            for number in _STOP_SIGNALS:
+    def running(self, app: App, writer: Lock) -> Iterator[None]:
+        """Serves the vault, and then releases `writer`. The caller waits for `runtime.stopping`."""
+        self._app = app
+        with writer, ExitStack() as stack:
+            for number in STOP_SIGNALS:
                 signal.signal(number, self._stop)
             databases = (app.records, app.caching.cache.database)
             self._state = StateRepair(self._paths, self._lock, writer, databases)
             stack.callback(log.info, "Stopped")
             self._start(stack, app)
             stack.callback(self._begin_stop)
-            yield app
+            yield
         if self._is_upgrading:
             self._code.await_installer()
         if self._is_upgrading:  # a signal may have come meanwhile
             self._restart()
 
-    def _start(self, stack: ExitStack, app: "App") -> None:
+    def _start(self, stack: ExitStack, app: App) -> None:
         paths, stopping = self._paths, app.runtime.stopping
         app.runtime.is_outdated = self._code.is_outdated
         watcher = Watcher(paths.vault, partial(_hint, app))
@@ -151,7 +138,7 @@ class Daemon:
         os.execv(command[0], command)
 
 
-def prove_alive(app: "App") -> str:
+def prove_alive(app: App) -> str:
     """Returns only if the pipeline takes a step, the index is free and the socket answers."""
     with suppress(RefreshError):  # a failure is an answer too, and `status` shows it
         app.pipeline.refresh(())
@@ -162,19 +149,20 @@ def prove_alive(app: "App") -> str:
     return f"{counts['notes']:,} notes, {counts['to_read'] + counts['to_embed']:,} pending"
 
 
-def _warm_up(app: "App") -> None:
+def _warm_up(app: App) -> None:
     """Builds what a search does without, so that the first hook need not wait for it."""
     with suppress(RefreshError):  # keywords come first, and a graph is cheaper built in one go
         app.pipeline.await_backlog()
     app.embedding.await_model()
     if not app.runtime.stopping.wait(_WARM_UP_SECONDS):
+        mask_secrets("Its rules are compiled on first use.")
         app.index.prepare_graph()
         claude = app.views[Audience.CLAUDE]
         claude.projects().find(app.runtime.root.name)
         _ = claude.model and claude.model.calibration.generic_prompts
 
 
-def _hint(app: "App", path: str) -> None:
+def _hint(app: App, path: str) -> None:
     if path == MEMORY_FILE:
         app.memory_index.touch()
     else:

@@ -183,8 +183,7 @@ class Index:
         live, _ = fresh.layout.live_keys(), fresh.keywords  # which waits for tantivy
         with self.lock:
             fresh.vectors = [
-                Vectors(old.model, fresh.layout, old.export(old.keys() & live))
-                for old in self.search.vectors
+                Vectors(old.model, fresh.layout, old.export(live)) for old in self.search.vectors
             ]
             for note in self.notes.values():  # git's dates may have come meanwhile
                 if note.committed:

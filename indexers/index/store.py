@@ -9,6 +9,7 @@ from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
+import numpy as np
 from msgspec import MsgspecError, json
 
 from indexers.base.errors import NotewatchError
@@ -17,6 +18,7 @@ from indexers.base.worker import WorkerError
 from indexers.index.index import Index
 from indexers.index.old_parser import convert_old_note
 from indexers.search.note_terms import TERMS_VERSION, NoteTerms, note_terms
+from indexers.search.vector_keys import NO_KEYS, Keys, without
 from indexers.store.lance.messages import (
     Compact,
     Contents,
@@ -55,7 +57,7 @@ class Store:
         self.terms: dict[str, NoteTerms] = {}  # by path, until the search views take them
         self._lock_descriptor = lock_descriptor
         self._notes: dict[str, Note] = {}
-        self._keys: dict[str, set[int]] = defaultdict(set)
+        self._keys: dict[str, Keys] = {}  # by model, those of its stored vectors
         self._unusable_rows: list[int] = []  # rows of another parser that cannot be used
         self._attempted: set[str] = set()  # notes that a failed save may have written
         self._needs_purge = False
@@ -78,7 +80,7 @@ class Store:
                 except MsgspecError:
                     damaged = True
             for rows in part.vectors:
-                self._keys[rows.model].update(rows.keys)
+                self._add_keys(rows.model, rows.keys)
                 self.unclaimed[rows.model].update(zip(rows.keys, rows.vectors, strict=True))
         if damaged:
             self._set_aside()
@@ -89,11 +91,14 @@ class Store:
         if not note:
             self._unusable_rows.append(row.id)
         elif terms.startswith(_TERMS_MARK) and row.parser == PARSER_VERSION:
-            self._notes[row.path] = note
-            self.terms[row.path] = _TERMS.decode(terms.removeprefix(_TERMS_MARK))
+            self._notes[note.path] = note
+            self.terms[note.path] = _TERMS.decode(terms.removeprefix(_TERMS_MARK))
         else:
-            self._notes[row.path] = copy(note)  # so the note counts as unsaved, and gets new terms
+            self._notes[note.path] = copy(note)  # so it counts as unsaved, and gets new terms
         return note
+
+    def _add_keys(self, model: str, keys: list[int]) -> None:
+        self._keys[model] = np.append(self._keys.get(model, NO_KEYS), np.array(keys, np.int64))
 
     def verify(self) -> bool:
         """Read every row. If any is damaged, the next save writes the index anew from memory."""
@@ -112,7 +117,7 @@ class Store:
         self._forget()
 
     def _forget(self) -> None:
-        self._notes, self._keys, self._unusable_rows = {}, defaultdict(set), []
+        self._notes, self._keys, self._unusable_rows = {}, {}, []
         self._attempted, self._needs_purge = set(), False
 
     def discard_damaged(self) -> None:
@@ -128,7 +133,7 @@ class Store:
             return True
         return self._needs_purge or bool(gone and gone - {note.digest for note in notes.values()})
 
-    def orphans(self, index: Index) -> dict[str, set[int]]:
+    def orphans(self, index: Index) -> dict[str, Keys]:
         """By model, the stored vectors that no chunk needs."""
         with index.lock:
             live = index.search.layout.live_keys()
@@ -136,7 +141,7 @@ class Store:
             # While any are still to be made, another model's may be needed again.
             settled = len(in_use) == 1 and not index.search.vectors[0].missing
         return {
-            model: set(keys) if settled and model not in in_use else keys - live
+            model: keys if settled and model not in in_use else without(keys, live)
             for model, keys in list(self._keys.items())
         }
 
@@ -161,7 +166,9 @@ class Store:
             notes = dict(index.notes)
             live = index.search.layout.live_keys()
             fresh = {
-                v.model.fingerprint: v.export((v.keys() & live) - self._keys[v.model.fingerprint])
+                v.model.fingerprint: v.export(
+                    without(live, self._keys.get(v.model.fingerprint, NO_KEYS))
+                )
                 for v in index.search.vectors
             }
             orphans = self.orphans(index)
@@ -189,10 +196,10 @@ class Store:
             False,
         )
         for model, vectors in fresh.items():
-            self._keys[model].update(vectors)
+            self._add_keys(model, list(vectors))
         for model, keys in orphans.items():
-            self._keys[model] -= keys
-            if not self._keys[model]:
+            self._keys[model] = without(self._keys[model], keys)
+            if not len(self._keys[model]):
                 self.unclaimed.pop(model, None)
         return True
 
@@ -200,13 +207,13 @@ class Store:
         self,
         notes: dict[str, Note],
         fresh: dict[str, dict[int, bytes]],
-        orphans: dict[str, set[int]],
+        orphans: dict[str, Keys],
     ) -> Iterator[Write]:
         gone = (self._notes.keys() | self._attempted) - notes.keys()
         dropped = [*self._unusable_rows, *map(path_id, gone)]
         for ids in _batches(dropped, _VECTORS_PER_WRITE):
             yield Write(dropped_notes=list(ids))
-        unused = [vector_id(model, key) for model, keys in orphans.items() for key in keys]
+        unused = [vector_id(model, key) for model, keys in orphans.items() for key in keys.tolist()]
         for ids in _batches(unused, _VECTORS_PER_WRITE):
             yield Write(dropped_vectors=list(ids))
         for model, vectors in fresh.items():

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from indexers.base.background import in_background
 from indexers.base.errors import NotewatchError
 from indexers.models.derived_files import derived_file, discard_if_damaged
 from indexers.models.embedder import Vector
@@ -44,8 +45,9 @@ class Transformer:
                     model_cache_dir / self.identity / "graph.onnx", "assemble", str(graph)
                 )
             pieces = model_cache_dir / f"{self.identity}-pieces"
-            self.tokenizer = load_tokenizer(files.tokenizer, pieces)
+            tokenizer = in_background(load_tokenizer, files.tokenizer, pieces)
             self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+            self.tokenizer = tokenizer.result()
         except Exception as error:
             if any(map(discard_if_damaged, (files.weights, files.tokenizer))):
                 raise NotewatchError(

@@ -1,11 +1,12 @@
-"""Masking credentials, in text that is about to go to Claude or a model provider."""
+"""Masking credentials, in text that is about to go to Claude or a model provider.
+
+The rules take 30 ms to compile, so they are imported on first use.
+"""
 
 from functools import lru_cache
 from typing import Any
 
-from indexers.privacy.credentials.labels import LabelKind
-from indexers.privacy.credentials.scan import find_credentials, label_kind
-from indexers.privacy.credentials.values import MASK
+from indexers.privacy.credentials.labels import MASK, LabelKind
 from indexers.vault.paths import is_note_path
 
 __all__ = ["MASK", "mask_secrets", "mask_value"]
@@ -39,6 +40,8 @@ def mask_value(value: Any, name: str = "") -> Any:
 
 
 def _mask_once(text: str) -> str:
+    from indexers.privacy.credentials.scan import find_credentials
+
     pieces, position = [], 0
     for start, end in sorted(find_credentials(text.replace("\r\n", " \n"))):
         if start >= position:
@@ -48,7 +51,11 @@ def _mask_once(text: str) -> str:
     return "".join([*pieces, text[position:]]) if pieces else text
 
 
-_label_kind = lru_cache(1000)(label_kind)
+@lru_cache(1000)
+def _label_kind(name: str) -> LabelKind | None:
+    from indexers.privacy.credentials.scan import label_kind
+
+    return label_kind(name)
 
 
 @lru_cache(1000)

@@ -114,7 +114,6 @@ class _NoteIndexes:
             slot=slot,
             text=" ".join(whole),
             description=terms.description,
-            targets=" ".join([chunk.targets for chunk in terms.chunks]),
             parts=" ".join([terms.name_parts, *[chunk.parts for chunk in terms.chunks]]),
         )
 

@@ -14,6 +14,7 @@ from indexers.privacy.masked_notes import masked_chunk
 from indexers.search.column import Column
 from indexers.search.interning import intern_values
 from indexers.search.note_terms import NoteTerms
+from indexers.search.vector_keys import Keys
 from indexers.vault.chunks import embedded_text
 from indexers.vault.note import Kind, Note
 
@@ -107,8 +108,10 @@ class Layout:
             note, chunk = note.masked, masked_chunk(note, chunk)
         return embedded_text(note, chunk)
 
-    def live_keys(self) -> set[int]:
-        return set(self.keys.values[self.alive.values[self.owners.values]].tolist())
+    def live_keys(self) -> Keys:
+        """A key is repeated if several chunks have the same text."""
+        keys: Keys = self.keys.values[self.alive.values[self.owners.values]]
+        return keys
 
 
 def _is_short(note: Note) -> bool:

@@ -135,12 +135,12 @@ class Ranking:
         for name, values in self._signals.items():
             rough += self.weights[name] * values
         rough *= self.allowed
-        slots = _highest(rough, self._count)
+        slots = {*_highest(rough, self._count), *self._short}
         if self.query and self._row_meaning is not None:
             # The best by words alone may have no vectors yet, or be lost in a long note.
             words = self._signals["passage_words"] + self._signals["note_words"]
-            slots = np.union1d(slots, _highest(words, _BY_WORDS))
-        ranked = self.score(np.union1d(slots, self._short) if self._short else slots)
+            slots.update(_highest(words, _BY_WORDS))
+        ranked = self.score(np.array(sorted(slots), np.intp))
         for entry in ranked:
             if entry.slot in self._short:
                 entry.signals["short_note"] = 0
@@ -247,12 +247,13 @@ def _content_first(note: Note, numbers: list[int], limit: int) -> list[Chunk]:
     return [note.chunks[number] for number in (full or bare[:limit])]
 
 
-def _highest(scores: Vector, count: int) -> Slots:
+def _highest(scores: Vector, count: int) -> list[int]:
     """Where the highest scores above zero are, in no order."""
     sample = scores[::16]  # its best few set a floor, which spares sorting nearly all the rest
     floor = max(0, np.sort(sample)[-count - 1]) if len(sample) > count else 0
     positions = np.flatnonzero(scores >= floor if floor else scores > 0)
-    return positions[np.argsort(scores[positions])[-count:]]
+    highest: list[int] = positions[np.argsort(scores[positions])[-count:]].tolist()
+    return highest
 
 
 def in_order(ranked: Iterable[R]) -> list[R]:

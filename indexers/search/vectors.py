@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Mapping
-from itertools import groupby
+from itertools import count, groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -13,9 +13,10 @@ from indexers.models.embedder import Embedder, Vector
 from indexers.search.column import Column
 from indexers.search.layout import Layout
 from indexers.search.near_words import NearWords
+from indexers.search.vector_keys import Keys, among
 
 _MAX_CACHED_QUERIES = 256
-_NOTES_PER_BATCH = 100  # at a time, so that their vectors stay in the processor's cache
+_NOTES_PER_BATCH = 24  # at a time, so that their vectors stay in the processor's cache
 
 
 class PendingChunk(NamedTuple):
@@ -40,7 +41,8 @@ class Vectors:
         size = model.calibration.dimensions
         known = {key: vector for key, vector in known.items() if len(vector) == size}
         # A vector outlives its chunk until the next rebuild: a moved note finds it again.
-        self._positions = {key: position for position, key in enumerate(known)}
+        self._keys = Column(np.int64)  # by position in the matrix
+        self._keys.extend(list(known))
         self._matrix = Column(np.int8, size)
         self._matrix.extend(np.frombuffer(b"".join(known.values()), np.int8).reshape(-1, size))
         self._scales = Column(np.float32)  # one over a vector's length; 0 while it is pending
@@ -53,12 +55,16 @@ class Vectors:
 
     def add_new_notes(self, urgent: bool) -> None:
         """Takes in the notes that the layout has gained since the last call."""
-        layout, positions = self._layout, self._positions
+        layout = self._layout
         first_row, first_slot = len(self._position_of_row), len(self._note_scales)
-        keys = layout.keys.values[first_row:].tolist()
-        self._position_of_row.extend([positions.setdefault(key, len(positions)) for key in keys])
-        self._matrix.grow(len(positions) - len(self._matrix))
-        self._scales.grow(len(positions) - len(self._scales))
+        keys = layout.keys.values[first_row:]
+        positions = self._positions(keys)
+        new = [key for key in dict.fromkeys(keys.tolist()) if key not in positions]
+        positions.update(zip(new, count(len(self._keys))))
+        self._position_of_row.extend([positions[key] for key in keys.tolist()])
+        self._keys.extend(new)
+        self._matrix.grow(len(new))
+        self._scales.grow(len(new))
         self._note_scales.grow(len(layout.notes) - first_slot)
         is_empty = self._scales.values[self._position_of_row.values[first_row:]] == 0
         rows = np.flatnonzero(is_empty) + first_row
@@ -102,12 +108,11 @@ class Vectors:
         if pending.slot in self.missing:
             self._count_done(pending.slot)
 
-    def keys(self) -> set[int]:
-        ready = self._scales.values.tolist()
-        return {key for key, position in self._positions.items() if ready[position]}
-
-    def export(self, keys: Iterable[int]) -> dict[int, bytes]:
-        return {key: self._matrix.values[self._positions[key]].tobytes() for key in keys}
+    def export(self, keys: Keys | None = None) -> dict[int, bytes]:
+        """The vectors that it has for these keys, or all that it has."""
+        positions = self._positions(self._keys.values if keys is None else keys)
+        matrix, scales = self._matrix.values, self._scales.values
+        return {key: matrix[at].tobytes() for key, at in positions.items() if scales[at]}
 
     def embed_query(self, text: str, seconds: float) -> Vector:
         """For any thread, with no lock."""
@@ -141,6 +146,10 @@ class Vectors:
         total: Vector = self.chunk_vectors(slot).sum(axis=0)
         return total
 
+    def _positions(self, keys: Keys) -> dict[int, int]:
+        found = np.flatnonzero(among(self._keys.values, keys))
+        return dict(zip(self._keys.values[found].tolist(), found.tolist(), strict=True))
+
     def _is_held_back(self, path: str) -> bool:
         return bool(self.model.gate and not self.model.gate.allows(path))
 
@@ -155,14 +164,16 @@ class Vectors:
         firsts = self._layout.first_rows.values
         end = firsts[stop] if stop < len(firsts) else len(self._position_of_row)
         positions = self._position_of_row.values[firsts[start] : end]
-        units = self._matrix.values[positions] * self._scales.values[positions, None]
-        totals = np.add.reduceat(units, firsts[start:stop] - firsts[start])
+        owners = self._layout.owners.values[firsts[start] : end]
+        is_own = owners == np.arange(start, min(stop, len(firsts)))[:, None]
+        vectors = self._matrix.values.take(positions, axis=0).astype(np.float32)
+        totals = (is_own * self._scales.values[positions]) @ vectors  # faster than `reduceat`
         lengths = np.sqrt(np.einsum("ij,ij->i", totals, totals))
         is_ready = [slot not in self.missing for slot in range(start, start + len(totals))]
         self._note_scales.values[start:stop] = is_ready / np.where(lengths, lengths, 1)
 
 
 def _scales(matrix: np.typing.NDArray[np.int8]) -> Vector:
-    squares = np.einsum("ij,ij->i", matrix, matrix, dtype=np.int32)
+    squares = np.asarray(simsimd.dot(matrix, matrix)).reshape(-1) if len(matrix) else np.zeros(0)
     scales: Vector = (1 / np.sqrt(np.maximum(squares, 1))).astype(np.float32)
     return scales

@@ -85,7 +85,7 @@ class SearchViews:
     def use_model(self, model: Embedder, known: Mapping[int, bytes]) -> None:
         for same in self.vectors:
             if same.model.fingerprint == model.fingerprint:
-                known = same.export(same.keys())
+                known = same.export()
         others = [v for v in self.vectors[:1] if v.model.fingerprint != model.fingerprint]
         self.vectors = [*others, Vectors(model, self.layout, known)]
         self.promote()

@@ -46,11 +46,11 @@ def _index_with_derived_vectors(bench, vault):
     with small.opened() as app:
         small.sync()
         (vectors,) = app.index.search.vectors
-        model, real = vectors.model.fingerprint, vectors.export(vectors.keys())
+        model, real = vectors.model.fingerprint, vectors.export()
     vault.set("embedding.provider", "none")
     with vault.opened() as app:
         bench.time_row("Tenfold: first index, without vectors", timed(vault.sync))
-        keys = sorted(app.index.search.layout.live_keys())
+        keys = sorted(set(app.index.search.layout.live_keys().tolist()))
     vault.set("embedding.provider", "local")
     chance, matrix = (
         np.random.default_rng(0),

@@ -14,7 +14,7 @@ def snapshot(vault):
         generated = [*vault.root.glob("MEMORY.md"), *vault.root.glob("Memory index/*")]
         return {
             "notes": {path: replace(note, stamp=None) for path, note in index.notes.items()},
-            "vectors": [vectors.export(vectors.keys() & live) for vectors in index.search.vectors],
+            "vectors": [vectors.export(live) for vectors in index.search.vectors],
             "edges": sorted(index.graph.edges()),
             "generated": {file.name: file.read_bytes() for file in generated},
         }

@@ -14,10 +14,13 @@ def _run(cli: Cli, folder: str | None, quiet: bool) -> Result:
     # Before the slow imports, so that commands already know to wait for the socket.
     with DaemonLock(paths, STARTING) as lock:
         code = InstalledCode()
+        from daemon.cli.opening import open_for_daemon
+
+        app, writer = open_for_daemon(paths, quiet)
         from daemon.cli.foreground import Daemon
         from daemon.cli.progress import app_progress
 
-        with Daemon(paths, lock, code, quiet).running() as app, app_progress(app):
+        with Daemon(paths, lock, code, quiet).running(app, writer), app_progress(app):
             # A signal that reaches another thread is handled only when this one next wakes.
             while not app.runtime.stopping.wait(2):
                 pass

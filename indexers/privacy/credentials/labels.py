@@ -3,6 +3,8 @@
 import unicodedata
 from enum import Enum, auto
 
+MASK = "[masked]"  # it takes the place of a credential
+
 
 class LabelKind(Enum):
     PASSWORD = auto()  # its value may be any word

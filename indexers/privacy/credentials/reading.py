@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from indexers.privacy.credentials.labels import LabelKind
+from indexers.privacy.credentials.labels import MASK, LabelKind
 from indexers.privacy.credentials.values import (
-    MASK,
     Span,
     could_be_password,
     is_password_like,

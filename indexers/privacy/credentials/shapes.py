@@ -3,7 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from indexers.privacy.credentials.values import MASK, Span, is_placeholder
+from indexers.privacy.credentials.labels import MASK
+from indexers.privacy.credentials.values import Span, is_placeholder
 
 
 @dataclass(frozen=True, eq=False)

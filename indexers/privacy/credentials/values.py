@@ -4,8 +4,6 @@ import re
 
 from indexers.vault.language import stop_languages
 
-MASK = "[masked]"
-
 Span = tuple[int, int]
 
 _PLACEHOLDER = re.compile(

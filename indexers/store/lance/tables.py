@@ -28,6 +28,8 @@ _NOTES = pa.schema({**_ROW, "path": pa.string(), "parser": pa.int32(), "note": p
 _VECTORS = pa.schema(
     {**_ROW, "model": pa.string(), "key": pa.int64(), "vector": pa.list_(pa.int8())}
 )
+# The first part is read while the parent is still importing, so it may as well be large.
+_VECTORS_PER_PART, _NOTES_PER_PART = 30_000, 500
 
 
 def _checksum(id: int, content: bytes) -> int:
@@ -71,17 +73,16 @@ class Tables:
                 yield Contents(damaged=True)
 
     def _read_notes(self) -> Iterator[Contents]:
-        yield Contents(compact=not self._notes.has_old_versions())
-        for batch in self._notes.batches(1000):
+        for batch in self._notes.batches(_NOTES_PER_PART):
             columns = batch["id"], batch["path"], batch["parser"], batch["note"].view(pa.binary())
             rows = list(map(NoteRow, *(column.to_pylist() for column in columns)))
             checked = zip(rows, batch["checksum"].to_pylist(), strict=True)
             intact = [row for row, checksum in checked if checksum == _note_checksum(row)]
             yield Contents(notes=intact, damaged=len(intact) < len(rows))
+        yield Contents(compact=not self._notes.has_old_versions())
 
     def _read_vectors(self) -> Iterator[Contents]:
-        yield Contents(compact=not self._vectors.has_old_versions())
-        for batch in self._vectors.batches(10_000):
+        for batch in self._vectors.batches(_VECTORS_PER_PART):
             column = batch["vector"]
             data, ends = _bytes_of(column.values), column.offsets.to_pylist()
             names = ("id", "checksum", "model", "key")
@@ -99,6 +100,7 @@ class Tables:
                 rows.keys.append(key)
                 rows.vectors.append(vector)
             yield Contents(vectors=list(models.values()), damaged=damaged)
+        yield Contents(compact=not self._vectors.has_old_versions())
 
     def _write(self, request: Write) -> None:
         # Deleting first makes a repeated write harmless. A crash in between only costs a re-read.
