@@ -18,15 +18,11 @@ def name_words(name: str) -> list[str]:
     return split_words(name.casefold().replace("++", "plusplus"))  # C++ is not C
 
 
+@lru_cache(maxsize=4096)
 def name_key(name: str) -> str:
     """`acme-api`, `Acme API` and `Açme_api` have one key."""
     if name.isascii() and "++" not in name:  # quick enough for every name in a large vault
         return name.encode().lower().translate(None, _ASCII_PUNCTUATION).decode()
-    return _unicode_key(name)
-
-
-@lru_cache(maxsize=4096)
-def _unicode_key(name: str) -> str:
     return "".join(name_words(name))
 
 
