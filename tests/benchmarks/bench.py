@@ -76,9 +76,9 @@ class Bench:
     """One install's measurements. Those of the install that is compared with are only kept."""
 
     def __init__(self, options, scratch, bin=BIN, compared_with=None):
-        self._copies = scratch / "copies"
-        shutil.rmtree(self._copies, ignore_errors=True)  # those of an earlier run
-        self._copies.mkdir(parents=True)
+        self.transient = scratch / "transient"
+        shutil.rmtree(self.transient, ignore_errors=True)  # --keep does not keep it
+        self.transient.mkdir(parents=True)
         self.options, self.scratch, self.bin = options, scratch, bin
         self.queries = [row for file in options.queries for row in read_queries(file)]
         self.texts = [row["query"] for row in self.queries]
@@ -97,7 +97,7 @@ class Bench:
     def copy(self, root=None):
         """A fresh copy of the vault, never indexed."""
         forget_deleted_vaults()
-        root = root or Path(tempfile.mkdtemp(dir=self._copies))
+        root = root or Path(tempfile.mkdtemp(dir=self.transient))
         shutil.copytree(self.options.vault, root, dirs_exist_ok=True)
         return self.vault(root)
 

@@ -59,7 +59,7 @@ def run(bench):
 
 
 def _peer(bench, name, program):
-    home = bench.scratch / name
+    home = bench.transient / name
     home.mkdir(exist_ok=True)
     quiet = dict.fromkeys(
         ("DO_NOT_TRACK", "HF_HUB_DISABLE_TELEMETRY", "ORT_DISABLE_TELEMETRY"), "1"
