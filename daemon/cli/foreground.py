@@ -102,6 +102,8 @@ class Daemon:
             self._check_state()  # or the last save could go to a folder that is not ours
 
     def _reload(self) -> None:
+        if not self._app.loader.needs_check():
+            return
         with suppress(NotewatchError, OSError):  # the self-check reports it
             self._check_state()  # settings that went with the state folder are put back first
         self._app.loader.check()

@@ -1,8 +1,10 @@
 """Applying the settings file. While it cannot be trusted, nothing goes to Claude or a model."""
 
 import os
+import time
 from collections.abc import Callable
 from contextlib import suppress
+from glob import escape, glob
 from threading import RLock
 
 from daemon.runtime.runtime import Runtime
@@ -14,6 +16,7 @@ from daemon.settings.schema import Settings
 from indexers.base.errors import NotewatchError
 from indexers.privacy.policy import Policy
 
+_REREAD_SECONDS = 60  # even if no file seems to have changed
 _MOVED = (
     "The vault's folder was moved or deleted, so Claude and models get no notes. "
     "Run `notewatch start NEW_FOLDER`: settings, index, service and hooks follow it."
@@ -29,6 +32,7 @@ class SettingsLoader:
         self._problem = ""
         self._stamp: object = ()
         self._applied: Settings | None = None
+        self._polls: list[object] = [None]  # what the last three found
 
     def start(self) -> None:
         self.check()
@@ -60,6 +64,18 @@ class SettingsLoader:
         """Cheap enough to run before each reply to Claude, so that a new rule holds at once."""
         if self._stat() != self._stamp:
             self.check()
+
+    def needs_check(self) -> bool:
+        """For the daemon's poll. It also sees vaults that are added, which may be nested.
+
+        A change counts for two polls, since a second write in the same clock tick leaves no trace.
+        """
+        paths = self._runtime.paths
+        vaults = glob(f"{escape(os.path.dirname(paths.config))}/*")
+        stamps = {file: _stamp(file) for file in (paths.saved_rules_file, *vaults)}
+        found = (self._stat(), stamps, time.monotonic() // _REREAD_SECONDS)
+        self._polls = [*self._polls[-2:], found]
+        return bool(self._problem) or any(earlier != found for earlier in self._polls)
 
     def health(self) -> Health:
         advice = " The earlier settings still apply, but Claude and models get no notes."

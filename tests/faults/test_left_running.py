@@ -16,6 +16,7 @@ import pytest
 from apscheduler.schedulers import base
 
 from daemon.runtime import scheduler as scheduling
+from daemon.runtime import settings_loader
 from daemon.runtime.locks import daemon_exists
 from daemon.runtime.watcher import Watcher
 from indexers.store.records import Records
@@ -164,3 +165,15 @@ def test_doctor_fails_for_a_file_or_a_setting_that_does_not_work(vault, tmp_path
 def test_status_tells_idle_from_off(open_vault):
     modes = {part["name"]: part["mode"] for part in open_vault.call("status")["components"]}
     assert (modes["notes"], modes["reranker"], modes["neo4j"]) == ("on", "idle", "off")
+
+
+def test_the_poll_rests_until_settings_change_or_a_vault_is_added(vault, make_vault, monkeypatch):
+    monkeypatch.setattr(settings_loader, "_REREAD_SECONDS", float("inf"))
+    with vault.opened() as app:
+        for change in (
+            lambda: vault.set("claude.exclude", "Diary"),
+            make_vault("b").paths.register,
+        ):
+            eventually(lambda: not app.loader.needs_check())
+            change()
+            assert app.loader.needs_check() and app.loader.needs_check()
