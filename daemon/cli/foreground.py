@@ -13,6 +13,7 @@ from daemon.api.server import Server
 from daemon.app import App
 from daemon.cli.opening import STOP_SIGNALS
 from daemon.mcp.server import McpServer
+from daemon.runtime.allocator import release_memory
 from daemon.runtime.installed_code import InstalledCode
 from daemon.runtime.liveness import Liveness
 from daemon.runtime.locks import SERVING, STARTING, STOPPING, DaemonLock, Lock
@@ -162,6 +163,7 @@ def _warm_up(app: App) -> None:
         claude = app.views[Audience.CLAUDE]
         claude.projects().find(app.runtime.root.name)
         _ = claude.model and claude.model.calibration.generic_prompts
+        release_memory()
 
 
 def _hint(app: App, path: str) -> None:

@@ -190,6 +190,8 @@ class Pipeline:
                 release_memory()
         if not reconciler.backlog:
             self._settle()
+            if any("" in request.paths for request in requests):  # a whole listing was freed
+                release_memory()
 
     def _compare(self, paths: Collection[str], from_scratch: bool = False) -> bool:
         """Returns whether the changes were few, and so are read already."""

@@ -224,5 +224,5 @@ class Store:
 
 
 def _row(note: Note) -> NoteRow:
-    stored = json.encode(note) + b"\n" + _TERMS_MARK + json.encode(note_terms(note))
+    stored = json.encode(note, enc_hook=tuple) + b"\n" + _TERMS_MARK + json.encode(note_terms(note))
     return NoteRow(path_id(note.path), note.path, PARSER_VERSION, stored)

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -29,7 +30,7 @@ class LocalEmbedder:
         if any("Dense" in module["type"] for module in files.description("modules.json")):
             raise NotewatchError(f"{choice.model} has a dense layer, which is not supported.")
         self._model = Transformer(files, model_cache_dir)
-        self._tokens = self._model.tokenizer.encode
+        self._tokens = lru_cache(4)(self._model.tokenizer.encode)  # a search asks twice
         self._uses_first = _pooling(choice, files) == "cls"
         own_window = files.description("sentence_bert_config.json").get("max_seq_length")
         self._window = min(choice.window or own_window or DEFAULT_WINDOW, 512)

@@ -4,7 +4,7 @@ The copy is parsed from the masked file, because a credential that was first cut
 titles and descriptions could no longer be recognised. So a new field of `Note` needs no code here.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -89,7 +89,7 @@ def _mask_fields(note: Note) -> Note:
     return replace(convert(fields, Note), path=note.path)
 
 
-def _mask_chunks(chunks: tuple[Chunk, ...]) -> Iterator[Chunk]:
+def _mask_chunks(chunks: Sequence[Chunk]) -> Iterator[Chunk]:
     """Masks the chunks as one text, since a label may be in the heading or the chunk before."""
     headings = [
         f"# {' '.join(chunk.headings[-1].split())}\n"

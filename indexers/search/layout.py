@@ -12,15 +12,15 @@ import numpy as np
 
 from indexers.privacy.masked_notes import masked_chunk
 from indexers.search.column import Column
-from indexers.search.interning import intern_values
 from indexers.search.note_terms import NoteTerms
+from indexers.search.packing import pack_notes
 from indexers.search.vector_keys import Keys
 from indexers.vault.chunks import embedded_text
 from indexers.vault.note import Kind, Note
 
 _SHORT_CHARS = 300
 
-_SHARING_FROM = 10_000  # notes. Below that, a quick start matters more than a few megabytes.
+_PACKING_FROM = 10_000  # notes. Below that, speed matters more than a few megabytes.
 
 
 class PlacedNote(NamedTuple):
@@ -44,6 +44,7 @@ class Layout:
         self.owners = Column(np.int32)  # by row
         self.keys = Column(np.int64)  # by row
         self.live_rows = 0
+        self._packed = 0  # slots
 
     def place(self, notes: Iterable[tuple[Note, NoteTerms]]) -> list[PlacedNote]:
         """Where `add` will put these notes."""
@@ -55,8 +56,6 @@ class Layout:
 
     def add(self, placed: Sequence[PlacedNote]) -> None:
         notes = [entry.note for entry in placed]
-        if len(self.notes) >= _SHARING_FROM:
-            intern_values(notes)
         self.notes += notes
         self.slots.update((entry.note.path, entry.slot) for entry in placed)
         self.languages.update(entry.note.language for entry in placed)
@@ -70,6 +69,9 @@ class Layout:
         self.owners.extend([entry.slot for entry in placed for _ in entry.terms.chunks])
         self.keys.extend([chunk.vector_key for entry in placed for chunk in entry.terms.chunks])
         self.live_rows += sum(len(entry.terms.chunks) for entry in placed)
+        if len(self.slots) > _PACKING_FROM:
+            pack_notes(filter(None, self.notes[self._packed :]))
+            self._packed = len(self.notes)
 
     def remove(self, slot: int) -> None:
         note = self.note(slot)

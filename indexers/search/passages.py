@@ -1,6 +1,7 @@
 """What of a note is worth showing for a query."""
 
 import re
+from functools import lru_cache
 
 from indexers.search.query import Query
 from indexers.search.terms import terms
@@ -21,7 +22,13 @@ def has_content(note: Note, number: int) -> bool:
         return bool(text)
     if number or len(note.chunks) == 1:
         return bool(split_words(_TAGS_AND_FIELDS.sub("", text)))
-    own = split_words(_TAGS_AND_FIELDS.sub("", _FIELD_LINE.sub("", text)))
+    return _opening_has_content(chunk)
+
+
+@lru_cache(maxsize=256)  # a search asks twice for each result
+def _opening_has_content(chunk: Chunk) -> bool:
+    text = chunk.text
+    own = split_words(_TAGS_AND_FIELDS.sub("", _FIELD_LINE.sub("", text) if "::" in text else text))
     is_navigation = len(chunk.headings) < 2 and not chunk.is_entry and "\n- " not in text
     return bool(set(own) - set(chunk.targets.split()) if is_navigation else own)
 

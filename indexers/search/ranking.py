@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from indexers.models.embedder import Vector
 from indexers.search.dates import Period
-from indexers.search.keywords import Hits
+from indexers.search.keywords import Hits, Keywords
 from indexers.search.near_words import NearWords, QueryTokens
 from indexers.search.passages import has_content
 from indexers.search.query import Query
@@ -47,9 +47,9 @@ R = TypeVar("R", bound=Ranked)
 
 
 def search_words(
-    views: SearchViews, query: Query, k: int, near: NearWords | None = None
+    keywords: Keywords, query: Query, k: int, near: NearWords | None = None
 ) -> WordSearch:
-    return WordSearch(views.keywords, query, 2 * max(k, CANDIDATES), near)
+    return WordSearch(keywords, query, 2 * max(k, CANDIDATES), near)
 
 
 class Ranking:
@@ -240,11 +240,11 @@ class Ranking:
 
 
 def _content_first(note: Note, numbers: list[int], limit: int) -> list[Chunk]:
-    full = list(islice((number for number in numbers if has_content(note, number)), limit))
-    bare = sorted(
-        set(numbers) - set(full), key=lambda n: (not note.chunks[n].text, numbers.index(n))
-    )
-    return [note.chunks[number] for number in (full or bare[:limit])]
+    chunks = note.chunks
+    if len(numbers) == 1:
+        return [chunks[numbers[0]]]
+    full = [chunks[n] for n in islice((n for n in numbers if has_content(note, n)), limit)]
+    return full or sorted((chunks[n] for n in numbers), key=lambda chunk: not chunk.text)[:limit]
 
 
 def _highest(scores: Vector, count: int) -> list[int]:

@@ -13,9 +13,11 @@ from indexers.models.embedder import Embedder, Vector
 from indexers.search.column import Column
 from indexers.search.layout import Layout
 from indexers.search.near_words import NearWords
+from indexers.search.second_core import on_second_core
 from indexers.search.vector_keys import Keys, among
 
 _MAX_CACHED_QUERIES = 256
+_SHARED_SCAN_FROM = 40_000  # vectors. Fewer are scanned before another thread would have woken.
 _NOTES_PER_BATCH = 24  # at a time, so that their vectors stay in the processor's cache
 
 
@@ -128,9 +130,20 @@ class Vectors:
     def similarities(self, vector: Vector) -> tuple[Vector, Vector]:
         """Cosines with each row's chunk and with each slot's whole note, 0 meaning unrelated."""
         query = np.frombuffer(quantise(vector), np.int8).reshape(1, -1)
-        products = np.asarray(simsimd.cdist(query, self._matrix.values, "dot", out_dtype="float32"))
-        chunks = (products.reshape(-1) * self._scales.values).take(self._position_of_row.values)
-        chunks *= _scales(query)[0]
+        scale, cosines = _scales(query)[0], np.empty(len(self._matrix), np.float32)
+
+        def scan(part: slice) -> None:
+            simsimd.cdist(query, self._matrix.values[part], "dot", out=cosines[None, part])
+            cosines[part] *= self._scales.values[part]
+            cosines[part] *= scale
+
+        if len(cosines) < _SHARED_SCAN_FROM:
+            scan(slice(None))
+        else:
+            other_half = on_second_core(scan, slice(len(cosines) // 2))
+            scan(slice(len(cosines) // 2, None))
+            other_half.result()
+        chunks = cosines.take(self._position_of_row.values)
         notes = np.zeros(len(self._note_scales), np.float32)
         np.add.at(notes, self._layout.owners.values, chunks)
         notes *= self._note_scales.values

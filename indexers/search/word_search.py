@@ -1,14 +1,10 @@
-"""Looking a query's words up on another core, while the model reads it."""
+"""Looking a query's words up."""
 
-from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
-from indexers.base.worker import CORES
 from indexers.search.keywords import Hits, Keywords
 from indexers.search.near_words import NearWords, QueryTokens
 from indexers.search.query import Query
-
-_SEARCHERS = ThreadPoolExecutor(CORES, "searcher")
 
 
 class WordHits(NamedTuple):
@@ -27,11 +23,11 @@ class WordSearch:
     ) -> None:
         self._keywords, self._query, self.limit = keywords, query, limit
         self._near = near
-        self._started = _SEARCHERS.submit(self._search, keywords)
+        self._hits = self._search(keywords)
 
     def hits(self, keywords: Keywords) -> WordHits:
         """In this state, which an edit may have made a newer one."""
-        return self._started.result() if keywords is self._keywords else self._search(keywords)
+        return self._hits if keywords is self._keywords else self._search(keywords)
 
     def _search(self, keywords: Keywords) -> WordHits:
         query = keywords.narrow(self._query)

@@ -8,14 +8,15 @@ _FEW = 8
 
 
 class MultiMap(Generic[V]):
-    """Most keys have a few values, and a tuple of them is a fifth of the size of a set."""
+    """Most keys have one value, which stands alone, or a few, in a tuple. A set is far larger."""
 
     def __init__(self) -> None:
-        self._values: dict[str, tuple[V, ...] | set[V]] = {}
+        self._values: dict[str, V | tuple[V, ...] | set[V]] = {}
 
     def __getitem__(self, key: str) -> Collection[V]:
         """In no particular order."""
-        return self._values.get(key, ())
+        values = self._values.get(key, ())
+        return values if isinstance(values, (tuple, set)) else (values,)
 
     def __contains__(self, key: str) -> bool:
         return key in self._values
@@ -24,14 +25,16 @@ class MultiMap(Generic[V]):
         return self._values.keys()
 
     def add(self, key: str, value: V) -> None:
-        values = self._values.get(key, ())
-        if isinstance(values, set):
+        values = self[key]
+        if not values and not isinstance(value, tuple):
+            self._values[key] = value
+        elif isinstance(values, set):
             values.add(value)
         elif value not in values:
             self._values[key] = (*values, value) if len(values) < _FEW else {*values, value}
 
     def discard(self, key: str, value: V) -> None:
-        values = self._values.get(key, ())
+        values = self[key]
         if isinstance(values, set):
             values.discard(value)
         else:

@@ -1,8 +1,9 @@
 """A parsed note, as every index sees it. Notes are never changed, only replaced."""
 
 import datetime
+from collections.abc import Sequence
 from enum import StrEnum
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -84,17 +85,24 @@ class Task(Struct, frozen=True, array_like=True, gc=False):
         return states.get(self.mark, "open")
 
 
+if TYPE_CHECKING:  # in a large vault they are packed: see `indexers.search.packing`
+    Chunks = Sequence[Chunk]
+    Links = Sequence[Link]
+else:
+    Chunks, Links = tuple[Chunk, ...], tuple[Link, ...]
+
+
 class Note(Struct, frozen=True, omit_defaults=True, gc=False):
     path: str
     stamp: Stamp
     digest: int
     title: str
-    chunks: tuple[Chunk, ...]  # never empty
+    chunks: Chunks  # never empty
     description: str = ""
     aliases: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()  # in lower case, without `#`
     properties: dict[str, Any] = {}  # frontmatter and inline fields, keys in lower case
-    links: tuple[Link, ...] = ()
+    links: Links = ()
     name: str = ""
     type: str = ""
     kind: Kind = Kind.NOTE

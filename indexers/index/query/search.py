@@ -1,29 +1,26 @@
 """Answering one search."""
 
-import datetime
 from dataclasses import dataclass, field
 
 from indexers.base.errors import NotewatchError
 from indexers.index.index import Index
 from indexers.index.projects import Projects
+from indexers.index.query.preparation import prepare_query
 from indexers.index.query.related import add_related
 from indexers.models.embedder import Embedder
 from indexers.privacy.policy import Visibility
 from indexers.search import weights
 from indexers.search.condense import condense_prompt
-from indexers.search.dates import period_in
 from indexers.search.filters import Filters
 from indexers.search.no_match import nothing_fits
 from indexers.search.passages import shown_text
-from indexers.search.query import Query, parse_query
+from indexers.search.query import Query
 from indexers.search.ranking import Mask, R, Ranked, Ranking, in_order, search_words
 from indexers.search.short_notes import lift_short_notes
 from indexers.search.topic import TopicSignals, topic_signals
-from indexers.search.typos import correct_typos
 from indexers.search.views import SearchViews
 from indexers.search.word_search import WordSearch
 from indexers.vault.image_files import is_image_path
-from indexers.vault.language import is_mostly_latin
 from indexers.vault.note import DEPRECATED, SUPERSEDED, Chunk, Kind, Note
 
 _OUTDATED = (SUPERSEDED, DEPRECATED)
@@ -31,10 +28,6 @@ _OUTDATED_SHARE = 0.6
 _IMAGE_SHARE = 0.9
 _JOURNAL_SHARE = 0.6
 _PASSAGES = 2
-_UNREADABLE = (
-    "The embedding model reads only English, and cannot read this script. "
-    "Name your languages in embedding.languages to get one that can."
-)
 
 
 @dataclass
@@ -80,42 +73,21 @@ def find(
     """Without a model, every mode goes by keywords. In a prompt, quotes demand nothing."""
     if not text.strip():
         raise NotewatchError("The query is empty.")
-    text, key, may_guess = condense_prompt(text), filters.key(), mode != "keyword"
+    key = filters.key()
     test = filters.predicate(lambda name: index.projects_for(visibility).members_named(name))
     if filters.project:  # one note can change which project another belongs to
         key += str(index.outline_version)
+    prepared = prepare_query(index, condense_prompt(text), mode, k, visibility, is_prompt)
+    query, words, vector = prepared.query, prepared.words, prepared.vector
     with index.lock:
         views = index.search
-        query = parse_query(text, views.layout.languages, phrases=not is_prompt)
-        known = [bool(views.keywords.notes_with(word)) for word in query.words.values()]
-        known_words = sum(known) / (len(known) or 1)
-        if (
-            may_guess
-            and not all(known)
-            and (corrected := correct_typos(views, text, query, visibility)) != text
-        ):
-            text, query = (
-                corrected,
-                parse_query(corrected, views.layout.languages, phrases=not is_prompt),
-            )
-        vectors = views.vectors[0] if views.vectors and mode != "keyword" else None
-        failure = ""
-        if vectors and vectors.model.english_only and not is_mostly_latin(text):
-            vectors, failure = None, _UNREADABLE
-        fingerprint = _fingerprint(views)
-        near = vectors.near_words if vectors else None
-        words = search_words(views, query, k, near) if mode != "semantic" else None
-    vector = None
-    try:  # slow, so not under the lock
-        vector = vectors.embed_query(text, 0.7 if is_prompt else 5) if vectors else None
-    except NotewatchError as error:
-        failure = str(error)
-    with index.lock:
-        views = index.search
-        if vector is None or _fingerprint(views) != fingerprint:  # two models' vectors never meet
-            mode, vector, words = "keyword", None, words or search_words(views, query, k)
-        found = SearchOutcome([], mode, query, text, _weights(mode, views), known_words)
-        found.passages, found.failure = views.layout.live_rows, failure
+        # Two models' vectors never meet.
+        if vector is None or _fingerprint(views) != prepared.fingerprint:
+            mode, vector, words = "keyword", None, words or search_words(views.keywords, query, k)
+        found = SearchOutcome(
+            [], mode, query, prepared.text, _weights(mode, views), prepared.known_words
+        )
+        found.passages, found.failure = views.layout.live_rows, prepared.failure
         if not views.layout.slots:
             return found
         if is_prompt:  # recall is never given the journal, so its growth must not sway recall
@@ -124,9 +96,8 @@ def find(
         allowed = views.visible(visibility, key, test) if test else views.visible(visibility)
         ranking = Ranking(views, found.weights, allowed, k)
         ranking.require_phrases(query)
-        today = datetime.date.today()
-        if may_guess and (period := period_in(text, today, views.layout.languages)):
-            ranking.add_period(period)
+        if prepared.period:
+            ranking.add_period(prepared.period)
         if vector is not None:
             ranking.add_meaning(vector)
             if is_prompt:

@@ -21,7 +21,7 @@ def find_similar(index: Index, note: Note, k: int, visibility: Visibility) -> li
         ranking = Ranking(views, weights.WITHOUT_NEAR_WORDS, allowed, k)
         summary = " ".join((note.title, *note.aliases, *note.tags, note.description))
         query = parse_query(summary, [note.language], phrases=False)
-        ranking.add_words(search_words(views, query, k))
+        ranking.add_words(search_words(views.keywords, query, k))
         if views.vectors and (vector := views.vectors[0].note_vector(slots[note.path])).any():
             ranking.add_meaning(vector)
         return with_passages(ranking, demote_outdated(ranking.best(), index)[:k])

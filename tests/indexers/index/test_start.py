@@ -1,9 +1,7 @@
 """What a start takes from the store, and what it leaves undone."""
 
 from indexers.index import store
-from indexers.index.index import Index
-from indexers.search import layout, views
-from tests.support.graphs import note
+from indexers.search import views
 
 
 def test_stored_terms_are_used_and_those_of_another_version_are_replaced(vault, monkeypatch):
@@ -39,12 +37,3 @@ def test_a_search_with_no_daemon_updates_the_memory_index_only_after_a_change(va
     (vault.root / "MEMORY.md").unlink()
     vault.cli("search", "day")
     assert not (vault.root / "MEMORY.md").exists()
-
-
-def test_notes_that_share_their_values_stay_equal(monkeypatch):
-    texts = [f"---\nrank: {rank}\n---\n## Log\n[[Hub#Log]] #tag" for rank in (1, 1.0, "true", 1)]
-    notes = [note(f"{number}.md", text) for number, text in enumerate(texts)]
-    before = repr(notes)
-    monkeypatch.setattr(layout, "_SHARING_FROM", 0)
-    Index(notes)
-    assert repr(notes) == before and notes[0].properties is notes[3].properties
