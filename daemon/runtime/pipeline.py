@@ -3,11 +3,11 @@
 import logging
 import time
 from collections.abc import Collection
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from threading import Condition, Event, Thread
 
-from daemon.runtime.allocator import release_memory
+from daemon.runtime.allocator import release_memory, releasing_memory
 from daemon.runtime.debounce import Debounce
 from daemon.runtime.stage import Health, describe_error
 from indexers.base.errors import NotewatchError
@@ -152,7 +152,8 @@ class Pipeline:
     def _loop(self) -> None:
         while taken := self._next_work():
             try:
-                self._step(*taken)
+                with nullcontext() if self.backlog else releasing_memory():
+                    self._step(*taken)
             except Exception as error:
                 self.problem = describe_error(error)
                 self._reconciler.backlog.clear()
@@ -190,8 +191,6 @@ class Pipeline:
                 release_memory()
         if not reconciler.backlog:
             self._settle()
-            if any("" in request.paths for request in requests):  # a whole listing was freed
-                release_memory()
 
     def _compare(self, paths: Collection[str], from_scratch: bool = False) -> bool:
         """Returns whether the changes were few, and so are read already."""

@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from daemon.runtime.allocator import releasing_memory
 from daemon.runtime.debounce import Debounce
 from daemon.runtime.runtime import Runtime
 from daemon.settings.schema import Settings
@@ -119,7 +120,7 @@ class Stage:
 
     def run_now(self, work: Callable[[], None] | None = None) -> bool:
         """Runs `work`, or the given function, on this thread. Returns whether it succeeded."""
-        with self._working:
+        with releasing_memory(), self._working:
             with self._wake:
                 self._requests.clear()
             try:

@@ -1,4 +1,4 @@
-"""Making the notes of a large vault take less than half the memory. They read the same."""
+"""Making the notes of a large vault take less memory. They read the same as before."""
 
 import zlib
 from collections.abc import Iterable, Iterator, Sequence

@@ -6,7 +6,6 @@ from threading import Thread
 
 from daemon.features.index.model_choice import ModelLoader
 from daemon.features.index.store_stage import StoreStage
-from daemon.runtime.allocator import release_memory
 from daemon.runtime.pipeline import Pipeline
 from daemon.runtime.runtime import Runtime
 from daemon.runtime.stage import Health, Stage
@@ -187,7 +186,6 @@ class EmbeddingStage(Stage):
         with self._index.lock:
             known = self._saving.store.unclaimed.pop(model.fingerprint, {})
             self._index.search.use_model(model, known)
-        release_memory()
 
     def _use_previous_model(self, wanted: ModelChoice) -> None:
         """After a restart during a change of model, lets the old vectors answer meanwhile."""
