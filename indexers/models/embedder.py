@@ -42,6 +42,7 @@ class Lexicon(NamedTuple):
 
 
 class Embedder(Protocol):
+    name: str
     fingerprint: str  # differs whenever the same text could give another vector
     calibration: "Calibration"
     batch_size: int

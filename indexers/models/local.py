@@ -44,6 +44,7 @@ class LocalEmbedder:
         self._document_prefix = self._tokens(document_prefix)[1:-1]
 
         use = digest(repr((self._uses_first, self._window, document_prefix)).encode())
+        self.name = choice.model
         self.fingerprint = f"{self._model.identity}:{use % 2**32:08x}"
         self.english_only = self._model.tokenizer.size < _ENGLISH_VOCABULARY
         table = self._model.word_table(model_cache_dir)

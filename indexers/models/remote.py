@@ -30,6 +30,7 @@ class RemoteEmbedder:
         self.gate: OutboundGate | None = gate
         self._clear = gate.clear
         self._choice, self._cache = choice, cache
+        self.name = choice.model
         # Not the address: two machines may reach one model by different ones.
         self.fingerprint = f"{choice.model}:{digest(choice.document_prefix.encode()) % 2**32:08x}"
         self._failure: tuple[float, str] = (0, "")

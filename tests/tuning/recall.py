@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import math
 import os
 import shutil
 import tempfile
@@ -11,18 +10,17 @@ from contextlib import ExitStack
 from pathlib import Path
 from unittest.mock import patch
 
-import numpy as np
-
 from daemon.features.recall import relevance
-from daemon.features.recall.cues import prompt_cues
+from daemon.features.recall.cues import prompt_cue
 from daemon.features.recall.turns import Turns
 from indexers.models.defaults import ENGLISH, MULTILINGUAL
 from indexers.models.local import LocalEmbedder
 from tests.support.vault import Vault
 from tests.tuning import examples
+from tests.tuning.recall_models import add_prompt_needs, fit_all
 from tests.tuning.replay import Score, replay
 from tests.tuning.sets import named_queries
-from tests.tuning.world import read_worlds
+from tests.tuning.world import HELD_OUT, read_worlds
 
 FAMILIES = {"english": ENGLISH, "multilingual": MULTILINGUAL, "keyword": ""}
 # Vaults without projects: their queries, and prompts that they do not answer.
@@ -39,70 +37,6 @@ REFERENCES = {
     },
     "keyword": {"help-en": (["help-en"], ["offtopic"]), "memories": (["memories"], [])},
 }
-# The signals of each model. Those that gained nothing on a world left out are gone.
-SIGNALS = {
-    "project": "lead usual_score words_matched note_words quoted passage_meaning question error "
-    "this_project library entry",
-    "no project": "lead behind_best note_words passage_meaning opening_meaning "
-    "closest_passages commonplace quoted question error task",
-    "no project, keyword": "lead behind_best note_words known_words vault_size quoted error task",
-    "change": "likeness shared_words states_fact passages old_entry",
-    "change when asked": "likeness shared_words asked_words states_fact passages old_entry",
-    "in force": "this_project shared_words length",
-}
-# A passage is given from this chance of being needed: a miss costs more than a needless note.
-LEAST_CHANCE = {"project": 0.3, "change": 0.2, "change when asked": 0.15, "in force": 0.06}
-# With no project to go by, the threshold is set by how many foreign prompts get an answer.
-FOREIGN_TASKS = 0.06
-OTHER_FOREIGN_PROMPTS = {"english": 0.19, "multilingual": 0.14, "keyword": 0.12}
-_SHRINKAGE = 2.0
-
-
-def fit(rows, names):
-    """A logistic regression, by Newton's method on standardised signals."""
-    table = np.array([[row.signals.get(name, 0) for name in names] for row in rows], float)
-    truths = np.array([row.is_needed for row in rows])
-    means, spreads = table.mean(axis=0), table.std(axis=0) + 1e-9
-    table = np.c_[(table - means) / spreads, np.ones(len(table))]
-    shrinkage = np.diag([_SHRINKAGE] * len(names) + [0])
-    weights = np.zeros(len(names) + 1)
-    for _ in range(12):
-        chances = 1 / (1 + np.exp(-table @ weights))
-        curvature = (table.T * chances * (1 - chances)) @ table + shrinkage
-        weights -= np.linalg.solve(curvature, table.T @ (chances - truths) + shrinkage @ weights)
-    scaled = np.where(spreads > 1e-6, weights[:-1] / spreads, 0)
-    return dict(zip(names, scaled.tolist(), strict=True)) | {"bias": weights[-1] - scaled @ means}
-
-
-def fit_model(model, rows):
-    kind, family = model.split(", ")
-    weights = fit(rows, SIGNALS.get(model, SIGNALS[kind]).split())
-    if chance := LEAST_CHANCE.get(kind):
-        weights["bias"] -= math.log(chance / (1 - chance))
-    else:
-        for_tasks = _bar(rows, weights, True, FOREIGN_TASKS)
-        for_others = _bar(rows, weights, False, OTHER_FOREIGN_PROMPTS[family])
-        weights["bias"] -= for_others
-        weights["task"] -= for_tasks - for_others
-    return {name: round(float(weight), 2) for name, weight in weights.items() if weight}
-
-
-def _bar(rows, weights, of_tasks, share):
-    """The log-odds that this share of the foreign prompts reach."""
-    best = defaultdict(lambda: -math.inf)
-    for row in rows:
-        if row.foreign_prompt and row.signals["task"] == of_tasks:
-            odds = sum(weight * row.signals.get(name, 0) for name, weight in weights.items())
-            best[row.foreign_prompt] = max(best[row.foreign_prompt], odds)
-    return np.quantile(list(best.values()), 1 - share)
-
-
-def fit_all(by_source, without=""):
-    by_model = defaultdict(list)
-    for source, rows in by_source.items():
-        for row in rows if source != without else ():
-            by_model[row.model].append(row)
-    relevance.WEIGHTS.update({model: fit_model(model, rows) for model, rows in by_model.items()})
 
 
 class Bench:
@@ -113,7 +47,8 @@ class Bench:
         # The English model is never chosen for the bilingual world.
         self.worlds = [w for w in read_worlds() if family != "english" or w.name != "cooperative"]
         self.alone, self.crowded, self.references = {}, {}, {}
-        for world in self.worlds:
+        self.held_out = read_worlds(HELD_OUT)
+        for world in (*self.worlds, *self.held_out):
             world.write_repos(scratch / "code" / world.name)
             alone, crowded = (scratch / f"{family}-{v}" / world.name for v in ("alone", "til"))
             for file in sorted((vaults / "til").rglob("*.md"))[::2]:
@@ -141,17 +76,18 @@ class Bench:
                     examples.selection_at(apps[world.name], self._repo(world, repo))
                     for apps in (self.alone, self.crowded)
                 )
-                rows += examples.entry_examples(alone, talks)
+                rows += examples.statement_examples(alone, talks)
                 for talk in talks:
                     rows += examples.conversation_examples(alone, talk)
                     rows += examples.conversation_examples(crowded, talk)
                     rows += examples.unscoped_examples(nowhere, talk)
-            rows += examples.foreign_examples(nowhere, self._prompts(but=world)[::10])
+            rows += examples.foreign_examples(nowhere, self._prompts(but=world)[::25])
         for name, (on_topic, off_topic) in REFERENCES[self.family].items():
             selection = examples.selection_at(self.references[name], "")
-            prompts = [row["query"] for row in named_queries(off_topic)] + self._prompts()[::5]
+            prompts = [row["query"] for row in named_queries(off_topic)] + self._prompts()[::12]
             found[name] += examples.query_examples(selection, named_queries(on_topic))
             found[name] += examples.foreign_examples(selection, prompts)
+        add_prompt_needs(found)
         return found
 
     def score(self, world, apps):
@@ -167,7 +103,7 @@ class Bench:
         for row in rows:
             selection = examples.selection_at(self.references[name], "")
             selection.given = set()
-            selection.answer(prompt_cues(row["query"], Turns()))
+            selection.answer(prompt_cue(row["query"], Turns()))
             spoken += bool(selection.context.notes)
         return spoken / max(1, len(rows))
 
@@ -188,16 +124,23 @@ class Bench:
 
 def leave_one_out(bench, by_source, show_faults=False):
     alone = crowded = Score()
+    model = FAMILIES[bench.family]
     for world in bench.worlds:
-        fit_all(by_source, without=world.name)
+        fit_all(by_source, model, without=world.name)
         score = bench.score(world, bench.alone)
         print(*(score.faults if show_faults else ()), f"{world.name:12}{score}", sep="\n")
         alone, crowded = alone + score, crowded + bench.score(world, bench.crowded)
     print(f"{bench.family}, all worlds: {alone}\n{bench.family}, among til: {crowded}")
     for name, queries in REFERENCES[bench.family].items():
-        fit_all(by_source, without=name)
+        fit_all(by_source, model, without=name)
         on_topic, off_topic = (bench.speaks(name, names) for names in queries)
         print(f"{name}: speaks on {on_topic:.0%} of its queries, and {off_topic:.0%} off topic")
+
+
+def score_held_out(bench):
+    for where, apps in (("held out", bench.alone), ("held out, among til", bench.crowded)):
+        for world in bench.held_out:
+            print(f"{where}: {world.name:12}{bench.score(world, apps)}")
 
 
 def embedding_each_text_once():
@@ -228,10 +171,12 @@ def main():
                 bench = Bench(family, options.vaults, scratch, stack)
                 by_source = bench.examples()
                 leave_one_out(bench, by_source, options.show)
-            fit_all(by_source)
+                fit_all(by_source, FAMILIES[family])
+                score_held_out(bench)
     if options.write:
         text = json.dumps(relevance.WEIGHTS, indent=2, sort_keys=True)
         relevance.WEIGHTS_FILE.write_text(f"{text}\n")
+        relevance.PROMPT_WEIGHTS_FILE.write_text(f"{json.dumps(relevance.PROMPT_WEIGHTS)}\n")
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 FOLDER = Path(__file__).parent / "worlds"
+HELD_OUT = FOLDER.with_name("held_out")  # nothing is fitted to these, or chosen by them
 _SEPARATOR = re.compile(r"^=== (.+) \| (\d{4}-\d\d-\d\d)\n", re.MULTILINE)
 
 
@@ -46,5 +47,5 @@ class World:
                 file.touch()
 
 
-def read_worlds():
-    return [World.read(folder) for folder in sorted(FOLDER.iterdir())]
+def read_worlds(top=FOLDER):
+    return [World.read(folder) for folder in sorted(top.iterdir())]

@@ -13,6 +13,7 @@ from contextlib import suppress
 from functools import lru_cache
 from itertools import islice
 
+from daemon.features.recall.context import quoted_passages
 from daemon.runtime.transcript import ToolCall, strings
 from indexers.base.errors import NotewatchError
 from indexers.base.platform import real_path
@@ -37,8 +38,6 @@ _LISTING = re.compile(
     r"(?:\s*(?:cd|ls|find|tree|pwd|git status)\b[^|;&`$\n]*"
     r"(?:\| *(?:head|tail|sort|wc)(?: -?\w+)* *)*(?:&&|;|$))+"
 )
-# How a hook names a note: at the start of a heading or an item, or there in brackets.
-_SOURCE = re.compile(r"(?:^## |^- |\()(?=([^\n]{1,400}?\.\w{2,10})(?::\d+[,)]|, (?:saved )?\d{4}))")
 _PRIVATE = re.compile(r"(?:^|[\t→:])private: *['\"]?(?:true|yes)\b", re.MULTILINE | re.IGNORECASE)
 
 
@@ -89,7 +88,7 @@ class HeldBackFiles:
         """The names and text of the held-back notes that notewatch's hook or tool gave."""
         passages: list[tuple[str, str]] = []
         if call.name == "Hook":
-            passages += _injected_passages(call.output())
+            passages += quoted_passages(call.output())
         elif call.name.startswith("mcp__notewatch"):
             for line in call.output().split("\n"):  # the result is one line among others
                 with suppress(ValueError, RecursionError):
@@ -139,19 +138,6 @@ def shows_only_names(call: ToolCall) -> bool:
     command = call.argument("command").replace("2>/dev/null", "").replace("2>&1", "")
     is_listing = _LISTING.fullmatch(command[:500]) and not _READS_UNNAMED.search(command)
     return call.name == "Glob" or bool(is_listing and len(command) <= 500)
-
-
-def _injected_passages(context: str) -> Iterator[tuple[str, str]]:
-    """Each note's path, with its text. A prompt's notes are sections, and the brief's are items."""
-    path, is_section = "", False
-    for line in context.split("\n") if "<notewatch-context>" in context else ():
-        is_start = line.startswith("## ") or (line.startswith("- ") and not is_section)
-        if is_start and (paths := _SOURCE.findall(line[:500])):
-            # "- Due 2026-03-04 (Plan.md:7)" has a match from its dash too, which is no path.
-            is_bracketed = paths[0].count("(") > paths[0].count(")") and len(paths) > 1
-            path, is_section = paths[is_bracketed], line.startswith("## ")
-        if path and line != "</notewatch-context>":
-            yield path, line
 
 
 def _returned_passages(value: object) -> Iterator[tuple[str, str]]:

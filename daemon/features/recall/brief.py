@@ -6,10 +6,10 @@ from itertools import chain
 from typing import NamedTuple
 
 from daemon.features.recall.changes import successor
-from daemon.features.recall.context import quoted, size, source
+from daemon.features.recall.context import quoted, short_source, size
 from daemon.features.recall.conversations import brief_id, passage_id
 from daemon.features.recall.excerpt import body_chunks, chunk_text, conditions, sections
-from daemon.features.recall.in_force import entries_in_force
+from daemon.features.recall.in_force import BindingText, statements_in_force
 from daemon.features.recall.resume import (
     due_tasks,
     last_conversation,
@@ -24,7 +24,15 @@ from indexers.vault.note import REJECTED, Chunk, Kind, Note
 _ITEM_CHARS, _DECISION_CHARS = 700, 450
 _MAX_MISFITS = 5  # items that a section tries after it is nearly full
 
-BriefItem = tuple[Note, list[Chunk] | str]  # passages to quote, or a finished line
+# Passages to quote, some sentences of one, or a finished line.
+BriefItem = tuple[Note, list[Chunk] | BindingText | str]
+
+
+class _Line(NamedTuple):
+    note: Note
+    chunks: list[Chunk]
+    text: str
+    is_whole: bool = True
 
 
 class BriefSection(NamedTuple):
@@ -48,7 +56,7 @@ def write_brief(selection: Selection, memory_index: str, is_new_work: bool) -> N
     for draft in drafts:
         if draft.lines:
             context.add("\n".join((draft.heading, *draft.lines)), *draft.notes)
-    if footer and context.parts:
+    if footer:
         context.add(footer)
 
 
@@ -59,6 +67,7 @@ class _Draft:
         self.notes: list[Note] = []
         self._selection, self._items = selection, section.items(selection)
         self._misfits: list[BriefItem] = []
+        self._quoted: set[int] = set()  # the passages, wholly or in part
 
     def fill(self, room: int) -> int:
         """Returns how much of the room it took."""
@@ -67,7 +76,7 @@ class _Draft:
         for note, chunks in items:
             if not (lines := self._lines(note, chunks)):
                 continue
-            cost = sum(size(line) + 1 for *_, line in lines)
+            cost = sum(size(line.text) + 1 for line in lines)
             cost += 0 if self.lines else size(self.heading) + 1
             if used + cost > room:
                 self._misfits.append((note, chunks))
@@ -75,35 +84,43 @@ class _Draft:
                     break
                 continue
             used += cost
-            for one, shown, line in lines:
-                self.lines.append(line)
-                self.notes.append(one)
-                given.add(brief_id(one))
-                if size(chunk_text(one, shown)) <= _ITEM_CHARS:
-                    given.update(passage_id(one, chunk) for chunk in shown)
+            for line in lines:
+                self.lines.append(line.text)
+                self.notes.append(line.note)
+                passages = {passage_id(line.note, chunk) for chunk in line.chunks}
+                self._quoted |= passages
+                given.add(brief_id(line.note))
+                if line.is_whole and size(chunk_text(line.note, line.chunks)) <= _ITEM_CHARS:
+                    given |= passages
         return used
 
-    def _lines(self, note: Note, chunks: list[Chunk] | str) -> list[tuple[Note, list[Chunk], str]]:
+    def _lines(self, note: Note, content: list[Chunk] | BindingText | str) -> list[_Line]:
         """The item's own, after that of any later note that changes it."""
-        given = self._selection.given
-        if isinstance(chunks, str):
-            return [(note, [], chunks)]
+        given = self._selection.given | self._quoted
+        if isinstance(content, str):
+            return [_Line(note, [], content)]
+        chunks = [content.chunk] if isinstance(content, BindingText) else content
         if not chunks or passage_id(note, chunks[0]) in given:
             return []
-        is_section = len(chunks) == 1 and note.kind is Kind.DECISION  # its heading adds nothing
-        text = chunks[0].text if is_section else chunk_text(note, chunks)
-        lines = [(note, chunks, _line(note, text))]
-        if not note.has_entries and (later := self._selection.change(note, chunks[0])):
-            remark = f" (the note of {later.note.date} may have changed this)"
-            lines = [(note, chunks, lines[0][2] + remark)]
-            if passage_id(later.note, later.chunk) not in given:
-                lines.insert(0, (later.note, [later.chunk], _line(later.note, later.chunk.text)))
-        return lines
+        if isinstance(content, BindingText):
+            text = _line(note, content.text, content.chunk)
+            own = _Line(note, chunks, text, is_whole="…" not in content.text)
+        else:
+            is_section = len(chunks) == 1 and note.kind is Kind.DECISION  # its heading adds nothing
+            text = chunks[0].text if is_section else chunk_text(note, chunks)
+            own = _Line(note, chunks, _line(note, text, chunks[0]))
+        if note.has_entries or not (later := self._selection.change(note, chunks[0])):
+            return [own]
+        remark = f" (the note of {later.note.date} may have changed this)"
+        change = _Line(later.note, [later.chunk], _line(later.note, later.chunk.text, later.chunk))
+        # A few sentences are not worth the room if they may be outdated.
+        kept = [] if isinstance(content, BindingText) else [own._replace(text=own.text + remark)]
+        return kept if passage_id(later.note, later.chunk) in given else [change, *kept]
 
 
-def _line(note: Note, text: str) -> str:
-    words = " ".join((*conditions(note), text.replace("### ", ""))).split()
-    return f"- {source(note)}: {quoted(' '.join(words), _ITEM_CHARS)}"
+def _line(note: Note, text: str, chunk: Chunk) -> str:
+    words = " ".join((*conditions(note), text.replace("### ", "").removeprefix("- "))).split()
+    return f"- {short_source(note, chunk.line)}: {quoted(' '.join(words), _ITEM_CHARS)}"
 
 
 def _current(selection: Selection, paths: Iterable[str]) -> Iterator[Note]:
@@ -134,8 +151,7 @@ def _rules(selection: Selection) -> Iterator[BriefItem]:
 
 
 def _preferences(selection: Selection) -> Iterator[BriefItem]:
-    scope = selection.scope
-    for note in _current(selection, scope.preferences):
+    for note in _current(selection, selection.scope.preferences):
         if not has_globs(note):
             yield note, body_chunks(note)
 
@@ -151,13 +167,13 @@ def _decisions(selection: Selection) -> Iterator[BriefItem]:
         if decided and len(decided.text) <= _DECISION_CHARS:
             yield note, [decided]
         elif note.description:
-            yield note, _line(note, note.description)
+            yield note, _line(note, note.description, note.chunks[0])
 
 
 def _in_force(selection: Selection) -> Iterator[BriefItem]:
-    find = partial(entries_in_force, selection.view, selection.scope, selection.may_give)
-    for note, chunk in selection.scope.cached(entries_in_force, find):
-        yield note, [chunk]
+    find = partial(statements_in_force, selection.view, selection.scope, selection.may_give)
+    for statement in selection.scope.cached(statements_in_force, find):
+        yield statement.note, statement
 
 
 def _stopped(selection: Selection) -> Iterator[BriefItem]:

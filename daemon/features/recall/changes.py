@@ -1,21 +1,29 @@
 """Finding the later note that changes an earlier one. Most outdated notes carry no mark."""
 
+import datetime
 import math
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from daemon.features.recall.cues import SENTENCE_END
-from daemon.features.recall.relevance import THRESHOLD, embedding_family, probability
+from daemon.features.recall.relevance import THRESHOLD, embedding_family, probability, with_leads
+from daemon.features.recall.scope import Owner, Scope
+from daemon.features.recall.word_match import WordWeights, passage_text
+from daemon.features.recall.wording import wording_signals
 from indexers.index.query.lookup import NoteChunk
 from indexers.index.view import VaultView
 from indexers.models.embedder import Vector, unit
-from indexers.search.terms import stemmer, words
 from indexers.vault.note import Chunk, Kind, Note
 
 _COMPARED = 24  # passages
 _MAX_CHAIN = 10
+_RIVALS = 5
+_WITH_LEAD = ("likeness", "asked_meaning", "shared_words")
+_LONG_AGO = 365  # days
+_NUMBER = re.compile(r"\d")
 
 
 class LaterNote(NamedTuple):
@@ -31,6 +39,7 @@ class EmbeddedCue(NamedTuple):
 
 def later_notes(
     view: VaultView,
+    scope: Scope,
     old: NoteChunk,
     question: EmbeddedCue | None,
     may_count: Callable[[Note, Chunk], bool],
@@ -45,7 +54,7 @@ def later_notes(
     model = change_model(view, question)
     found = [
         LaterNote(*passage, min(probability(model, signals), 0.99))
-        for passage, signals in change_signals(view, old, question, may_count)
+        for passage, signals in change_signals(view, scope, old, question, may_count)
     ]
     return sorted((f for f in found if f.likelihood >= THRESHOLD), key=lambda f: -f.likelihood)
 
@@ -54,14 +63,15 @@ def would_change(view: VaultView, statement: str, note: Note, passage: str, cosi
     """Whether a statement of today, with this cosine, would be taken to change a note's passage."""
     if not (cosine and view.model):
         return False
-    old_words = RareWords(view, f"{note.title} {passage}", note.language)
+    shared = WordWeights(view).match(f"{note.title} {passage}", statement, note.language)
     signals = {
+        **wording_signals(statement),
         "bias": 1,
         "likeness": float(view.model.calibration.scaled(np.array(cosine))),
-        "shared_words": old_words.shared_with(statement),
+        "shared_words": math.log1p(shared),
         "states_fact": True,
     }
-    return probability(change_model(view, None), signals) >= THRESHOLD
+    return probability(f"contradiction, {embedding_family(view)}", signals) >= THRESHOLD
 
 
 def successor(view: VaultView, note: Note) -> Note | None:
@@ -80,52 +90,51 @@ def change_model(view: VaultView, question: EmbeddedCue | None) -> str:
 
 def change_signals(
     view: VaultView,
+    scope: Scope,
     old: NoteChunk,
     question: EmbeddedCue | None,
     may_count: Callable[[Note, Chunk], bool],
-) -> Iterator[tuple[NoteChunk, dict[str, float]]]:
+) -> list[tuple[NoteChunk, dict[str, float]]]:
     lookup, (note, chunk) = view.lookup, old
     vector = lookup.vector(note, chunk)
     if vector is None or (question and len(question.vector) != len(vector)):
-        return
+        return []
     subject = unit(vector + question.vector) if question else vector
-    old_words = RareWords(view, f"{note.title} {chunk.text}", note.language)
-    focus = old_words
-    if question:  # a note states several facts, and the question is about one of them
-        asked = RareWords(view, question.text, note.language)
-        sentence = max(SENTENCE_END.split(chunk.text), key=asked.shared_with)
-        focus = RareWords(view, f"{question.text} {sentence}", note.language)
     closest = lookup.closest(subject, 2 * _COMPARED, after=note.date)
-    later = [(p, cosine) for p, cosine in closest if not p.note.is_retired and may_count(*p)]
-    for passage, cosine in later[:_COMPARED]:
-        new, text = passage.note, passage.chunk.text
+    later = [p for p, _ in closest if not p.note.is_retired and may_count(*p)][:_COMPARED]
+    match, old_text = scope.word_weights.match, passage_text(note, chunk)
+    # A note states several facts, and the question is about one of them.
+    sentences = SENTENCE_END.split(chunk.text) if question else [""]
+    asked = question.text if question else ""
+    fact = max(sentences, key=lambda sentence: match(asked, sentence, note.language))
+    table = []
+    for passage in later:
+        new, text = passage.note, passage_text(*passage)
         signals = {
+            **wording_signals(passage.chunk.text),
             "bias": 1,
-            "likeness": cosine,
-            "shared_words": old_words.shared_with(text),
-            "asked_words": focus.shared_with(text) if question else 0,
+            "likeness": lookup.closeness([passage], vector),
+            "asked_meaning": lookup.closeness([passage], question.vector) if question else 0,
+            "shared_words": math.log1p(match(old_text, text, new.language)),
+            "words_in_old": math.log1p(match(text, old_text, new.language)),
+            "fact_words": math.log1p(match(fact, text, new.language)),
+            "numbers": bool(_NUMBER.search(fact) and _NUMBER.search(passage.chunk.text)),
+            "this_project": scope.owner(*passage) is Owner.THIS_PROJECT,
             "states_fact": new.has_entries or new.kind is Kind.MEMORY,
+            "entry": new.has_entries,
             # Among the many passages of a guide, one fits by chance.
             "passages": 0 if new.has_entries else math.log(len(new.chunks)),
             "old_entry": note.has_entries,
+            "old_memory": note.kind is Kind.MEMORY,
+            # Notes that are written close together add to each other.
+            "time_between": math.log(7 + min(_days_between(note, new), _LONG_AGO)),
         }
-        yield passage, signals
+        table.append(signals)
+    return list(zip(later, with_leads(table, _WITH_LEAD, _RIVALS), strict=True))
 
 
-class RareWords:
-    """A text's words, to compare with other texts. Two notes on one fact share its rare names."""
-
-    def __init__(self, view: VaultView, text: str, language: str) -> None:
-        self._stem, self._rarity = stemmer(language), view.lookup.rarity
-        self._words = {self._stem(word): word for word in words(text)}
-        self._rarities: dict[str, float] = {}
-
-    def shared_with(self, text: str) -> float:
-        """From 0 to 3: the rarities of the three rarest words that both texts have."""
-        shared = self._words.keys() & map(self._stem, words(text))
-        for stem in shared - self._rarities.keys():
-            self._rarities[stem] = self._rarity(self._words[stem])
-        return sum(sorted(map(self._rarities.__getitem__, shared))[-3:])
+def _days_between(old: Note, new: Note) -> int:
+    return (datetime.date.fromisoformat(new.date) - datetime.date.fromisoformat(old.date)).days
 
 
 def _next_in_chain(view: VaultView, note: Note) -> Note | None:

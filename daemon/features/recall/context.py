@@ -1,6 +1,7 @@
 """How notes are laid before Claude: within a budget, and as reference and not orders."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from indexers.vault.note import Note
@@ -9,6 +10,10 @@ OPEN, CLOSE = "<notewatch-context>", "</notewatch-context>"
 MAX_CHARS = 9800  # of one hook's whole output, in UTF-16 units
 
 _FRAME_TAG = re.compile(r"<(?=\s*/?\s*(?:notewatch|note\b|system|function|human|assistant))", re.I)
+# A source as it is written here: at the start of a heading or an item, or there in brackets.
+_SOURCE = re.compile(
+    r"(?:^## |^- |\()(?=([^\n]{1,400}?\.\w{2,10})(?::\d+[,):]|, (?:saved )?\d{4}))"
+)
 
 
 def size(text: str) -> int:
@@ -28,6 +33,29 @@ def source(note: Note, line: int | None = None) -> str:
     day = note.date if note.is_date_known else f"saved {note.date}"
     facts = (quoted(" ".join(where.splitlines()), 400), day, quoted(note.status, 40))
     return ", ".join(filter(None, facts))
+
+
+def short_source(note: Note, line: int) -> str:
+    """For the brief, where room is scarce: without a date that is a guess or is in the path."""
+    day = note.date if note.is_date_known and note.date not in note.path else ""
+    where = quoted(" ".join(f"{note.path}:{line}".splitlines()), 400)
+    return ", ".join(filter(None, (where, day, quoted(note.status, 40))))
+
+
+def quoted_passages(context: str) -> Iterator[tuple[str, str]]:
+    """Reads a hook's text back: each line that quotes a note, with that note's path.
+
+    A prompt's notes are sections, and the brief's are items.
+    """
+    path, is_section = "", False
+    for line in context.split("\n") if OPEN in context else ():
+        is_start = line.startswith("## ") or (line.startswith("- ") and not is_section)
+        if is_start and (paths := _SOURCE.findall(line[:500])):
+            # "- Due 2026-03-04 (Plan.md:7)" has a match from its dash too, which is no path.
+            is_bracketed = paths[0].count("(") > paths[0].count(")") and len(paths) > 1
+            path, is_section = paths[is_bracketed], line.startswith("## ")
+        if path and line != CLOSE:
+            yield path, line
 
 
 @dataclass

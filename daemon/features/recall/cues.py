@@ -1,35 +1,44 @@
-"""What recall searches for at a prompt or a failed command."""
+"""What recall goes by at a prompt or a failed command."""
 
 import re
 from typing import Literal, NamedTuple
 
 from daemon.features.recall.turns import Turns, is_courtesy, is_small_talk
-from indexers.search.condense import condense_error
+from indexers.search.condense import condense_error, condense_prompt
 
 _FOLLOW_UP_CHARS = 160  # a longer prompt stands by itself
 _CONTEXT_CHARS, _COMMAND_CHARS = 300, 100
 SENTENCE_END = re.compile(r"(?<=[.!?])\s|\n")
 
 
-class Cue(NamedTuple):
+class Search(NamedTuple):
     text: str
-    kind: Literal["prompt", "follow-up", "error"] = "prompt"
-    quote: str = ""  # the part that a note might quote word for word, if not all of it
+    kind: Literal["prompt", "follow-up", "error"]
 
 
-def prompt_cues(prompt: str, earlier: Turns) -> list[Cue]:
+class Cue(NamedTuple):
+    text: str  # the prompt, or the command with its error
+    searches: tuple[Search, ...]  # the last has the most context
+    error: str = ""  # many notes quote a command without knowing anything of this failure
+    reply: str = ""  # the end of what Claude said just before
+    history: str = ""  # the last few turns
+
+
+def prompt_cue(prompt: str, earlier: Turns) -> Cue:
     """A short prompt is also read with what it answers: "ok, add it" has no subject of its own."""
-    cues = [] if is_small_talk(prompt) else [Cue(prompt)]
-    context = _ending(earlier.reply) or (earlier.prompt[:_CONTEXT_CHARS] if cues else "")
+    prompt, reply = condense_prompt(prompt), _ending(earlier.reply)
+    searches = [] if is_small_talk(prompt) else [Search(prompt, "prompt")]
+    context = reply or (earlier.prompt[:_CONTEXT_CHARS] if searches else "")
     if context and len(prompt) <= _FOLLOW_UP_CHARS and not is_courtesy(prompt):
-        cues.append(Cue(f"{context}\n{prompt}", "follow-up"))
-    return cues
+        searches.append(Search(f"{context}\n{prompt}", "follow-up"))
+    history = "\n".join(map(_ending, earlier.messages))
+    return Cue(prompt, tuple(searches), reply=reply, history=history)
 
 
-def error_cues(command: str, output: str) -> list[Cue]:
-    """Many notes quote a command without knowing anything of this failure."""
+def error_cue(command: str, output: str) -> Cue:
     error = condense_error(output)
-    return [Cue(f"{command[:_COMMAND_CHARS]}\n{error}", "error", error)] if error else []
+    text = f"{command[:_COMMAND_CHARS]}\n{error}"
+    return Cue(text, (Search(text, "error"),) if error else (), error)
 
 
 def _ending(reply: str) -> str:

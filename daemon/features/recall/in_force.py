@@ -1,62 +1,116 @@
-"""The entries of daily and meeting notes that still matter to a project.
+"""The statements that still bind a project, wherever they were written down.
 
-People seldom update a runbook. They write "we deploy with Argo now" in that day's note, and often
-do not name the project.
+People seldom update a runbook. They write "we deploy with Argo now" in that day's note, or "never
+cache the seat count" at the end of an incident, and often do not name the project. A prompt that
+runs into such a rule seldom shares a word with it, so the brief carries the likeliest ones.
 """
 
+import heapq
 import math
+import re
 from collections.abc import Callable, Iterator
+from itertools import islice, pairwise
+from typing import NamedTuple
 
-import numpy as np
-
-from daemon.features.recall.changes import RareWords
+from daemon.features.recall.excerpt import body_chunks
 from daemon.features.recall.relevance import THRESHOLD, embedding_family, probability
-from daemon.features.recall.scope import Owner, Scope
-from indexers.index.query.lookup import NoteChunk
+from daemon.features.recall.scope import Owner, Scope, has_globs
+from daemon.features.recall.wording import wording_signals
 from indexers.index.view import VaultView
-from indexers.models.embedder import unit
 from indexers.vault.note import Chunk, Note
 
-_MAX_PASSAGES, _MAX_ENTRIES = 300, 80  # of the project's notes, and of the entries compared
-_FULL_CHARS = 250  # a longer entry is no likelier to state a fact
-_COMPARED = 3  # passages, by their words
+_MAX_PASSAGES = 300  # of the project's notes, and as many again of the latest other notes
+_MAX_NOTE_PASSAGES = 20
+_MIN_CHARS, _MAX_CHARS = 25, 300  # of a sentence
+_WHOLE_ENTRY_CHARS = 160
+# A note that names no project must read like this one's, and not clearly more like another's.
+_LEAST_AFFINITY, _SHARED_MARGIN = 0.5, 0.1
+_NEARLY_AS_GOOD = 0.4  # a passage's other sentences come along from this share of the best's worth
+_STATEMENT_END = re.compile(r"(?<=[.!?])\s+(?=[^\sa-z])|\n\s*\n|\n(?=\s*(?:[-*|>]|\d+\.))")
+_REFERS_BACK = re.compile(r"(?:That|This|These|Those|It|They|So|But|Then|Otherwise)\b")
 
 
-def entries_in_force(
+class BindingText(NamedTuple):
+    note: Note
+    chunk: Chunk
+    text: str  # the whole passage, or some of its sentences
+
+
+def statements_in_force(
     view: VaultView, scope: Scope, may_count: Callable[[Note, Chunk], bool]
-) -> list[NoteChunk]:
-    """The likeliest to be needed come first."""
+) -> list[BindingText]:
+    """Those that are likeliest to be needed, for the room that they take, come first."""
     model = f"in force, {embedding_family(view)}"
-    found = [(probability(model, s), entry) for entry, s in entry_signals(view, scope, may_count)]
-    found.sort(key=lambda pair: -pair[0])
-    return [entry for chance, entry in found if chance >= THRESHOLD]
+    found = []
+    for note, chunk, sentences in sentence_signals(view, scope, may_count):
+        chances = {text: probability(model, signals) for text, signals in sentences.items()}
+        # Odds, since a probability is near its ceiling for all that pass the threshold.
+        odds = {text: p / (1.001 - p) for text, p in chances.items() if p >= THRESHOLD}
+        best = max((value / len(text) for text, value in odds.items()), default=0)
+        kept = [text for text, value in odds.items() if value / len(text) >= _NEARLY_AS_GOOD * best]
+        if kept:
+            text = _joined(_sentences(note, chunk), kept)
+            worth = sum(map(odds.__getitem__, kept)) / (len(text) + len(note.path))
+            found.append((worth, BindingText(note, chunk, text)))
+    return [statement for _, statement in sorted(found, key=lambda pair: -pair[0])]
 
 
-def entry_signals(
+def sentence_signals(
     view: VaultView, scope: Scope, may_count: Callable[[Note, Chunk], bool]
-) -> Iterator[tuple[NoteChunk, dict[str, float]]]:
-    lookup, members = view.lookup, filter(None, map(view.note, scope.members))
-    notes = sorted(members, key=lambda note: (note.date, note.path))
-    chunks = [NoteChunk(note, chunk) for note in notes for chunk in note.chunks]
-    passages = [one for one in chunks if not one.note.has_entries][-_MAX_PASSAGES:]
-    vectors = lookup.vectors(passages)
-    if not vectors.any():
-        near = []
-    else:
-        near = lookup.closest(unit(vectors.sum(axis=0)), _MAX_ENTRIES, only_entries=True)
-    own = [one for one in chunks if one.note.has_entries][-_MAX_ENTRIES:]
-    distinct = {(one.note.path, one.chunk): one for one in (*own, *(one for one, _ in near))}
-    entries = [one for one in distinct.values() if one.chunk.text and may_count(*one)]
-    days = np.array([passage.note.date for passage in passages], "U10")
-    for entry, cosines in zip(entries, lookup.vectors(entries) @ vectors.T, strict=True):
-        earlier = np.flatnonzero(days < entry.note.date)
-        closest = earlier[np.argsort(-cosines[earlier])[:_COMPARED]]
-        rare = RareWords(view, entry.chunk.text, entry.note.language)
-        shared = (rare.shared_with(passages[number].chunk.text) for number in closest)
-        signals = {
+) -> Iterator[tuple[Note, Chunk, dict[str, dict[str, float]]]]:
+    """Each passage that could hold such a statement, with the signals of each of its sentences."""
+    for note, chunk in _passages(view, scope, may_count):
+        is_own = scope.owner(note, chunk) is Owner.THIS_PROJECT
+        affinity = scope.affinity(note, chunk)
+        if not is_own and affinity.own < max(_LEAST_AFFINITY, affinity.others - _SHARED_MARGIN):
+            continue
+        sentences = _sentences(note, chunk)
+        others = len(sentences) * (1 if note.has_entries else len(note.chunks))
+        shared = {
             "bias": 1,
-            "this_project": scope.owner(*entry) is Owner.THIS_PROJECT,
-            "shared_words": max(shared, default=0),
-            "length": math.log(20 + min(len(entry.chunk.text), _FULL_CHARS)),
+            "this_project": is_own,
+            "whole_entry": note.has_entries and len(sentences) == 1,
+            "sentences": math.log(others or 1),
         }
-        yield entry, signals
+        found: dict[str, dict[str, float]] = {}
+        for text in sentences:
+            if _MIN_CHARS <= len(text) <= _MAX_CHARS:
+                wording = wording_signals(text)
+                found[text] = {
+                    **shared,
+                    **wording,
+                    "entry_announces": note.has_entries and wording["announces"],
+                    "length": math.log(len(text)),
+                }
+        yield note, chunk, found
+
+
+def _passages(
+    view: VaultView, scope: Scope, may_count: Callable[[Note, Chunk], bool]
+) -> Iterator[tuple[Note, Chunk]]:
+    def latest(notes: Iterator[Note]) -> Iterator[tuple[Note, Chunk]]:
+        passages = (
+            (note, chunk)
+            for note in heapq.nlargest(_MAX_PASSAGES, notes, lambda n: (n.date, n.path))
+            if not note.is_retired and not has_globs(note)
+            for chunk in body_chunks(note)[:_MAX_NOTE_PASSAGES]
+            if may_count(note, chunk)
+        )
+        return islice(passages, _MAX_PASSAGES)
+
+    if scope.members:
+        yield from latest(filter(None, map(view.note, scope.members)))
+        yield from latest(n for n in scope.outside_libraries if n.path not in scope.members)
+
+
+def _sentences(note: Note, chunk: Chunk) -> list[str]:
+    if note.has_entries and len(chunk.text) <= _WHOLE_ENTRY_CHARS:
+        return [chunk.text]
+    return [text for part in _STATEMENT_END.split(chunk.text) if (text := part.strip())]
+
+
+def _joined(sentences: list[str], kept: list[str]) -> str:
+    """With any sentence that a kept one refers back to. `…` marks what is left out."""
+    pairs = pairwise([*sentences, ""])
+    parts = (s if s in kept or (n in kept and _REFERS_BACK.match(n)) else "…" for s, n in pairs)
+    return re.sub("(?:… )+…", "…", " ".join(parts))

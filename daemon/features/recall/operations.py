@@ -113,7 +113,7 @@ def explain(
             round(candidate.relevance, 3),
             not reason,
             reason,
-            {name: round(value, 3) for name, value in candidate.signals.items()},
+            {name: round(float(value), 3) for name, value in candidate.signals.items()},
         )
         for candidate, reason in recaller.answer_prompt(selection, payload)
     ]

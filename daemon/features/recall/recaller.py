@@ -7,7 +7,7 @@ from daemon.api.hook_payload import HookPayload
 from daemon.features.recall.brief import write_brief
 from daemon.features.recall.context import Context
 from daemon.features.recall.conversations import Conversations
-from daemon.features.recall.cues import Cue, error_cues, prompt_cues
+from daemon.features.recall.cues import error_cue, prompt_cue
 from daemon.features.recall.files import is_sure, notes_about
 from daemon.features.recall.resume import answer_resuming
 from daemon.features.recall.scope import Scope
@@ -31,7 +31,8 @@ class Recaller:
 
     def scope(self, cwd: str) -> Scope:
         version, scopes = self._scopes
-        if version != (current := self._view.outline_version) or len(scopes) > _KEPT_SCOPES:
+        current = self._view.outline_version, self._view.model
+        if version != current or len(scopes) > _KEPT_SCOPES:
             self._scopes = _, scopes = current, {}
         if cwd not in scopes:
             scopes[cwd] = Scope(self._view, cwd)
@@ -77,10 +78,11 @@ class Recaller:
         answer_resuming(selection, prompt, payload.session_id, is_first=not earlier.prompt)
         for file in _ATTACHED_FILE.findall(prompt)[:3]:  # Claude Code reads it without a tool
             self._answer_file(selection, payload.cwd, file)
-        return selection.answer(prompt_cues(prompt, earlier))
+        return selection.answer(prompt_cue(prompt, earlier))
 
     def _earlier(self, payload: HookPayload, prompt: str = "") -> Turns:
-        return Turns(*map(self._view.mask, earlier_turns(payload.transcript_path, prompt)))
+        turns, mask = earlier_turns(payload.transcript_path, prompt), self._view.mask
+        return Turns(mask(turns.prompt), mask(turns.reply), tuple(map(mask, turns.messages)))
 
     def _brief(self, payload: HookPayload) -> Context:
         settings = self._runtime.settings
@@ -89,7 +91,7 @@ class Recaller:
             selection.given = selection.given if payload.agent_id else set()
             # Its own task is not in the payload, but is part of what the user last asked for.
             if task := self._earlier(payload).prompt:
-                selection.answer([Cue(task)])
+                selection.answer(prompt_cue(task, Turns()))
         index = self._view.root / MEMORY_FILE
         is_new = payload.hook_event_name == "SessionStart" and payload.source != "compact"
         write_brief(selection, str(index) if index.is_file() else "", is_new)
@@ -98,7 +100,7 @@ class Recaller:
     def _answer_error(self, payload: HookPayload) -> Context:
         selection = self.selection(payload, "Notes that may explain this failure")
         command = str(payload.tool_input.get("command", ""))
-        selection.answer(error_cues(command, payload.error))
+        selection.answer(error_cue(command, payload.error))
         return selection.context
 
     def _answer_file(self, selection: Selection, cwd: str, file: object) -> None:

@@ -22,6 +22,7 @@ ASKED, ENDED, OPEN, FILES = "Asked", "How it ended", "Open", "Files changed"
 SOURCE = "claude_source"
 
 _RECENT_DAYS = 7  # for unfinished conversations before the last, and for tasks ahead
+_PAUSE_DAYS = 45  # with daily notes for this long after it, an entry is not where work stopped
 _EARLIER, _MAX_TASKS, _MAX_ENTRIES = 2, 5, 4
 _NOTE_CHARS = 2000
 _SEARCHED, _LEAST_MATCH, _AS_GOOD = 60, 0.5, 0.15
@@ -93,9 +94,15 @@ def last_daily_note(selection: Selection) -> Iterator[tuple[Note, list[Chunk]]]:
     scope, today = selection.scope, datetime.date.today().isoformat()
     notes = filter(None, map(selection.view.note, scope.members))
     days = (note for note in notes if note.kind is Kind.DAILY and note.date <= today)
-    if note := max(days, key=lambda day: (day.date, day.path), default=None):
+    note = max(days, key=lambda day: (day.date, day.path), default=None)
+    if note and note.date >= _days_from(_latest_day(selection, today), -_PAUSE_DAYS):
         own = [c for c in note.chunks if c.text and scope.owner(note, c) is Owner.THIS_PROJECT]
         yield from ((note, [chunk]) for chunk in own[-_MAX_ENTRIES:])
+
+
+def _latest_day(selection: Selection, today: str) -> str:
+    days = (note.date for note in selection.view.notes_where(_is_daily))
+    return max((day for day in days if day <= today), default=today)
 
 
 def last_lessons(selection: Selection) -> Iterator[tuple[Note, list[Chunk]]]:
@@ -240,6 +247,10 @@ def _days_from(day: str, days: int) -> str:
         return (datetime.date.fromisoformat(day[:10]) + datetime.timedelta(days)).isoformat()
     except (ValueError, OverflowError):
         return day
+
+
+def _is_daily(note: Note) -> bool:
+    return note.kind is Kind.DAILY
 
 
 def _is_journal(note: Note) -> bool:

@@ -8,15 +8,17 @@ import math
 import os
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+from daemon.features.recall.vocabulary import Affinity, Vocabulary
+from daemon.features.recall.word_match import WordWeights
 from daemon.runtime.project import checkout, project_names
 from indexers.index.view import VaultView
 from indexers.vault.kinds import PREFERENCE_TYPES
@@ -30,7 +32,8 @@ T = TypeVar("T")
 
 _MAX_NEIGHBOURS = 200
 _MAX_MENTIONS = 300  # a name in more notes than this is a common word
-_OPENING_CHARS = 500
+_OPENING_CHARS, _KEPT_TEXTS = 500, 1000
+_MAX_RIVALS, _VOCABULARY_NOTES, _VOCABULARY_PASSAGES = 8, 30, 3
 _DOCUMENTED = 5  # notes. With fewer, the vault's other notes cannot be taken for less apt.
 _SMALL_FOLDER, _LARGE_FOLDER = 30, 120  # notes
 _PERSONAL = name_keys(
@@ -51,6 +54,7 @@ class _Known:
     project: Project
     names: set[str]
     folder: str = ""
+    checkout: Path | None = None
 
 
 class Scope:
@@ -69,8 +73,10 @@ class Scope:
         if self._holds_vault and not own:
             own = _Known(Project(name_key(self.top.name), self.top.name), {self.top.name})
         self.project = own.project if own else None
-        names = _neighbours(found[0]) if found else []
-        others = [*(self._identify([name]) for name in names), *self._listed()]
+        if own and self.is_repository:
+            own.checkout = self.top
+        neighbours = map(self._identify_checkout, _neighbours(found[0]) if found else [])
+        others = [*neighbours, *self._listed()]
         self._own = own
         self._known = [known for known in others if known and known.project != self.project]
         self._known[:0] = [own] if own else []
@@ -81,7 +87,10 @@ class Scope:
             for name in known.names
             if len(name) > 2
         }
+        self._names_in = lru_cache(_KEPT_TEXTS)(partial(_names_in, frozenset(self._names)))
         self._stated: dict[object, tuple[Project, ...]] = {}
+        self.word_weights = WordWeights(view)
+        self._affinities: dict[tuple[str, Chunk], Affinity] = {}
         self._answers: tuple[object, dict[object, Any]] = None, {}
 
     def cached(self, key: object, compute: Callable[[], T]) -> T:
@@ -92,6 +101,29 @@ class Scope:
         if key not in answers:
             answers[key] = compute()
         return cast(T, answers[key])
+
+    def affinity(self, note: Note, chunk: Chunk) -> Affinity:
+        """How far a passage reads like this project's, and like another's."""
+        if not self._own:
+            return Affinity(0, 0)
+        if (key := (note.path, chunk)) not in self._affinities:
+            own, *others = (v.share(note, chunk, self.word_weights) for v in self._vocabularies)
+            self._affinities[key] = Affinity(own, max(others, default=0))
+        return self._affinities[key]
+
+    @cached_property
+    def _vocabularies(self) -> list[Vocabulary]:
+        """This project's, and then other projects'. Those with a checkout come first."""
+        own, *others = self._known
+        rivals = list({known.project: known for known in reversed(others)}.values())
+        rivals = sorted(rivals, key=lambda known: not known.checkout)[:_MAX_RIVALS]
+        return [Vocabulary(known.checkout, self._samples(known)) for known in (own, *rivals)]
+
+    def _samples(self, known: _Known) -> Iterator[tuple[Note, Chunk]]:
+        paths = self.members if known is self._own else self._members_of(known)
+        notes = (note for note in map(self._view.note, sorted(paths)) if note)
+        for note in islice((note for note in notes if not note.has_entries), _VOCABULARY_NOTES):
+            yield from ((note, chunk) for chunk in note.chunks[:_VOCABULARY_PASSAGES])
 
     def owner(self, note: Note, chunk: Chunk | None = None, asked_for: str = "") -> Owner:
         """`chunk` matters in a note that covers several projects, such as a daily note.
@@ -128,7 +160,7 @@ class Scope:
         return named or ({self.project} if self._holds_vault and self.project else set())
 
     def _named_in(self, text: str, ignored: frozenset[str] = frozenset()) -> set[Project]:
-        keys = (_runs(name_words(text)) & self._names.keys()) - ignored
+        keys = self._names_in(text) - ignored
         return {self._names[key] for key in keys}
 
     @cached_property
@@ -160,6 +192,11 @@ class Scope:
         return self.library_size(note) > 0.5 and note.path not in self.members
 
     @cached_property
+    def outside_libraries(self) -> list[Note]:
+        notes = self._view.notes()
+        return [n for n in notes if n.kind is not Kind.JOURNAL and not self.is_in_library(n)]
+
+    @cached_property
     def _unrelated_folders(self) -> Counter[str]:
         """The size of each top folder in which under one note in fifty is the project's."""
         notes = [note for note in self._view.notes() if note.kind is not Kind.JOURNAL]
@@ -178,20 +215,25 @@ class Scope:
     @cached_property
     def members(self) -> frozenset[str]:
         """The notes that are this project's, wholly or in one entry."""
-        if not (own := self._own):
-            return frozenset()
-        paths = {*self._projects.members(own.project), own.project.note}
-        if own.folder or self._holds_vault:
-            paths.update(n.path for n in self._view.notes() if within(n.path, own.folder))
-        named = (
-            n for name in own.names for n in self._view.lookup.with_phrase(name, _MAX_MENTIONS)
-        )
+        return self._members_of(self._own) if self._own else frozenset()
+
+    def _members_of(self, known: _Known) -> frozenset[str]:
+        paths = {*self._projects.members(known.project), known.project.note}
+        if known.folder or (self._holds_vault and known is self._own):
+            paths.update(n.path for n in self._view.notes() if within(n.path, known.folder))
+        lookup = self._view.lookup
+        named = (note for name in known.names for note in lookup.with_phrase(name, _MAX_MENTIONS))
         return frozenset(
             note.path
             for note in (*filter(None, map(self._view.note, paths)), *named)
             for chunk in (note.chunks if note.has_entries else [None])
-            if note.kind is not Kind.JOURNAL and self.owner(note, chunk) is Owner.THIS_PROJECT
+            if note.kind is not Kind.JOURNAL and known.project in self._projects_of(note, chunk)
         )
+
+    def _identify_checkout(self, name: str) -> _Known | None:
+        if known := self._identify([name]):
+            known.checkout = self.top.with_name(name)
+        return known
 
     def _identify(self, names: list[str]) -> _Known | None:
         project, folder = self._projects.find(*names), ""
@@ -266,9 +308,12 @@ def _neighbours(top: Path) -> list[str]:
     return []
 
 
-def _runs(words: list[str]) -> set[str]:
-    """The key of each run of up to three words."""
-    return {"".join(words[i : i + n]) for n in (1, 2, 3) for i in range(len(words))}
+def _names_in(keys: frozenset[str], text: str) -> frozenset[str]:
+    """Those of the keys that a run of up to three words has."""
+    words = name_words(text)
+    return keys.intersection(
+        "".join(words[i : i + n]) for n in (1, 2, 3) for i in range(len(words))
+    )
 
 
 def _top_folder(note: Note) -> str:

@@ -18,7 +18,7 @@ from indexers.vault.note import REJECTED, Chunk, Note
 
 MAX_NOTES = 2  # for one event, apart from the later notes that change them
 _SECOND_NOTE = 0.7  # relevance. One note usually holds the answer.
-_SURE_CHANGE = 0.85  # from this likelihood, the earlier note is named and not quoted
+_SURE_CHANGE = 0.9  # from this likelihood, the earlier note is named and not quoted
 GIVEN = ""
 _NO_ROOM = "there is no room left"
 
@@ -33,11 +33,9 @@ class Selection:
     context: Context
     given: set[int]
 
-    def answer(self, cues: Sequence[Cue]) -> list[tuple[Candidate, str]]:
+    def answer(self, cue: Cue) -> list[tuple[Candidate, str]]:
         """Returns each candidate with the reason why it was left out, or `GIVEN`."""
-        found = [
-            c for cue in cues for c in find_candidates(self.view, self.scope, cue, self.filters)
-        ]
+        found = find_candidates(self.view, self.scope, cue, self.filters)
         for candidate in found:
             candidate.relevance = probability(candidate.model, candidate.signals)
         best: dict[str, Candidate] = {}
@@ -51,7 +49,7 @@ class Selection:
                 reason = "others are better"
             else:
                 # An error says what happened, not which of a note's facts is asked about.
-                question = None if candidate.cue.kind == "error" else candidate.question
+                question = None if cue.error else candidate.question
                 reason = self.offer(candidate.note, candidate.chunks, question)
                 # What an earlier prompt got keeps its place, or a repeated one would bring more.
                 place += brief_id(candidate.note) not in self.given
@@ -80,7 +78,9 @@ class Selection:
     def change(
         self, note: Note, chunk: Chunk, question: EmbeddedCue | None = None
     ) -> LaterNote | None:
-        find = partial(later_notes, self.view, NoteChunk(note, chunk), question, self.may_change)
+        find = partial(
+            later_notes, self.view, self.scope, NoteChunk(note, chunk), question, self.may_change
+        )
         found = find() if question else self.scope.cached((note.path, chunk), find)
         return next((later for later in found if self.may_give(later.note, later.chunk)), None)
 

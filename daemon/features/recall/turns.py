@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from indexers.search.condense import condense_prompt
 from indexers.search.terms import words
 
 _TAIL_BYTES, _REPLY_CHARS = 400_000, 1000
+_MESSAGES = 4
 _COMMAND = re.compile(r"\A\s*/[\w:-]+(\s|$)")
 _COURTESIES = frozenset(
     words(
@@ -31,6 +33,7 @@ _SMALL_TALK = _COURTESIES | frozenset(
 class Turns(NamedTuple):
     prompt: str = ""  # the last one that had a subject
     reply: str = ""  # the end of what Claude said last, if nothing was typed after it
+    messages: tuple[str, ...] = ()  # the ends of the last few of both, the latest first
 
 
 def typed_text(prompt: str) -> str:
@@ -52,14 +55,28 @@ def earlier_turns(transcript: str | None, current: str = "") -> Turns:
 
     They are read from the transcript, so that they outlive the daemon and are stored nowhere else.
     """
-    reply, is_answered = "", False
+    prompt, reply, messages = "", "", list[str]()
+    for role, text in _last_turns(transcript):
+        if role == "user" and text == current and not messages:
+            continue
+        if role == "assistant" and not messages:
+            reply = text[-_REPLY_CHARS:]
+        if role == "user" and not prompt and not is_small_talk(text):
+            prompt = condense_prompt(text)
+        messages.append(text[-_REPLY_CHARS:])
+        if prompt and len(messages) >= _MESSAGES:
+            break
+    return Turns(prompt, reply, tuple(messages[:_MESSAGES]))
+
+
+def _last_turns(transcript: str | None) -> Iterator[tuple[str, str]]:
+    """Each role and text, the latest first. Claude's last message of a turn stands for the turn."""
+    last_role = ""
     with suppress(OSError, ValueError):
         if transcript and os.path.isfile(transcript):
             for message in Transcript(Path(transcript)).last_messages(_TAIL_BYTES):
-                if message.role == "assistant":
-                    reply = reply if reply or is_answered else message.text[-_REPLY_CHARS:]
-                elif (text := typed_text(message.text)) != current or reply:
-                    if not is_small_talk(text):
-                        return Turns(condense_prompt(text), reply)
-                    is_answered = True
-    return Turns("", reply)
+                if message.role == "user":
+                    yield message.role, typed_text(message.text)
+                elif last_role != message.role:
+                    yield message.role, message.text
+                last_role = message.role

@@ -1,6 +1,7 @@
 """Direct reads of the keyword and vector views, which take a fraction of a search's time."""
 
 from collections.abc import Sequence
+from itertools import starmap
 from typing import NamedTuple
 from zlib import crc32
 
@@ -84,9 +85,13 @@ class Lookup:
             matrix[number] = rows.get(chunk, 0)
         return matrix
 
-    def closest(
-        self, vector: Vector, count: int, after: str = "", only_entries: bool = False
-    ) -> list[tuple[NoteChunk, float]]:
+    def closeness(self, passages: Sequence[NoteChunk], vector: Vector) -> float:
+        """The highest cosine of any of them with a vector of length one, 0 meaning unrelated."""
+        models = [vectors.model for vectors in self._index.search.vectors]
+        own = [v for v in starmap(self.vector, passages) if v is not None and len(v) == len(vector)]
+        return float(models[0].calibration.scaled(np.stack(own) @ vector).max()) if own else 0
+
+    def closest(self, vector: Vector, count: int, after: str) -> list[tuple[NoteChunk, float]]:
         """The passages closest to a vector, with their cosines, in notes dated `after` a day."""
         with self._index.lock:
             views = self._index.search
@@ -94,8 +99,6 @@ class Lookup:
             if not views.vectors or len(vector) != views.vectors[0].model.calibration.dimensions:
                 return []
             allowed = self._visible_without_journal() & (layout.days.values > after.encode())
-            if only_entries:
-                allowed &= views.visible(self._visibility, "entries", lambda n: n.has_entries)
             rows = np.flatnonzero(allowed[layout.owners.values])
             if not len(rows):
                 return []

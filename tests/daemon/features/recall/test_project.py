@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from daemon.features.recall.cues import prompt_cues
+from daemon.features.recall.cues import prompt_cue
 from daemon.features.recall.turns import Turns, earlier_turns
 from tests.daemon.features.recall.test_hooks import injected
 from tests.support.vault import Vault
@@ -131,13 +131,15 @@ def test_what_the_editor_selected_is_not_searched_for(open_vault, tmp_path):
     assert injected(open_vault, prompt=selected) == ""
     assert injected(open_vault, prompt=ask)
     transcript = write_transcript(tmp_path / "t.jsonl", ("user", selected))
-    assert earlier_turns(transcript, "and the next") == Turns("rename this variable")
+    assert earlier_turns(transcript, "and the next").prompt == "rename this variable"
 
 
 def test_a_follow_up_is_read_with_the_reply_that_it_answers(tmp_path):
     turns = [("user", "add a cache"), ("assistant", "Old."), ("user", "ok"), ("assistant", "New?")]
     for written in (turns, [*turns, ("user", "ok")]):  # the transcript may hold the prompt already
         transcript = write_transcript(tmp_path / "t.jsonl", *written)
-        assert earlier_turns(transcript, "ok") == Turns("add a cache", "New?")
-    texts = [cue.text for cue in prompt_cues("same for staging", Turns("deploy the API"))]
+        assert earlier_turns(transcript, "ok") == Turns(
+            "add a cache", "New?", ("New?", "ok", "Old.", "add a cache")
+        )
+    texts = [s.text for s in prompt_cue("same for staging", Turns("deploy the API")).searches]
     assert texts == ["same for staging", "deploy the API\nsame for staging"]
