@@ -171,9 +171,13 @@ def _decisions(selection: Selection) -> Iterator[BriefItem]:
 
 
 def _in_force(selection: Selection) -> Iterator[BriefItem]:
+    """Without the passages that the sections above give whole, if they have room."""
+    items = chain.from_iterable(f(selection) for f in (_page, _rules, _preferences, _decisions))
+    taken = {passage_id(note, c) for note, some in items if isinstance(some, list) for c in some}
     find = partial(statements_in_force, selection.view, selection.scope, selection.may_give)
-    for statement in selection.scope.cached(statements_in_force, find):
-        yield statement.note, statement
+    for found in selection.scope.cached(statements_in_force, find):
+        if passage_id(found.note, found.chunk) not in taken:
+            yield found.note, found
 
 
 def _stopped(selection: Selection) -> Iterator[BriefItem]:

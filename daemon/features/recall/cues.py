@@ -9,6 +9,10 @@ from indexers.search.condense import condense_error, condense_prompt
 _FOLLOW_UP_CHARS = 160  # a longer prompt stands by itself
 _CONTEXT_CHARS, _COMMAND_CHARS = 300, 100
 SENTENCE_END = re.compile(r"(?<=[.!?])\s|\n")
+_CHOICE_CHARS = 60
+_ORDINALS = ("first", "second", "third", "fourth")
+_CHOICE = re.compile(rf"(?<![\w.=:/-])[1-9](?![\w%:/-]|\.\d)|\b(?:{'|'.join(_ORDINALS)})\b", re.I)
+_OPTION = re.compile(r"(?:^|(?<=[\s(*]))([1-9])[.)]\**\s")
 
 
 class Search(NamedTuple):
@@ -27,6 +31,7 @@ class Cue(NamedTuple):
 def prompt_cue(prompt: str, earlier: Turns) -> Cue:
     """A short prompt is also read with what it answers: "ok, add it" has no subject of its own."""
     prompt, reply = condense_prompt(prompt), _ending(earlier.reply)
+    reply = _chosen_options(prompt, earlier) or reply
     searches = [] if is_small_talk(prompt) else [Search(prompt, "prompt")]
     context = reply or (earlier.prompt[:_CONTEXT_CHARS] if searches else "")
     if context and len(prompt) <= _FOLLOW_UP_CHARS and not is_courtesy(prompt):
@@ -39,6 +44,18 @@ def error_cue(command: str, output: str) -> Cue:
     error = condense_error(output)
     text = f"{command[:_COMMAND_CHARS]}\n{error}"
     return Cue(text, (Search(text, "error"),) if error else (), error)
+
+
+def _chosen_options(prompt: str, earlier: Turns) -> str:
+    """ "Do 2" is about the second item of Claude's latest list, and not about the others."""
+    choices = _CHOICE.findall(prompt.lower()) if len(prompt) <= _CHOICE_CHARS else []
+    numbers = [c if c.isdigit() else str(_ORDINALS.index(c) + 1) for c in choices]
+    for message in earlier.messages if numbers else ():
+        _, *parts = _OPTION.split(message)
+        options = dict(zip(parts[::2], parts[1::2], strict=True))
+        if options.keys() >= {"1", "2", *numbers}:
+            return " ".join(options[number][: _CONTEXT_CHARS // len(numbers)] for number in numbers)
+    return ""
 
 
 def _ending(reply: str) -> str:

@@ -23,8 +23,6 @@ _MAX_PASSAGES = 300  # of the project's notes, and as many again of the latest o
 _MAX_NOTE_PASSAGES = 20
 _MIN_CHARS, _MAX_CHARS = 25, 300  # of a sentence
 _WHOLE_ENTRY_CHARS = 160
-# A note that names no project must read like this one's, and not clearly more like another's.
-_LEAST_AFFINITY, _SHARED_MARGIN = 0.5, 0.1
 _NEARLY_AS_GOOD = 0.4  # a passage's other sentences come along from this share of the best's worth
 _STATEMENT_END = re.compile(r"(?<=[.!?])\s+(?=[^\sa-z])|\n\s*\n|\n(?=\s*(?:[-*|>]|\d+\.))")
 _REFERS_BACK = re.compile(r"(?:That|This|These|Those|It|They|So|But|Then|Otherwise)\b")
@@ -60,15 +58,11 @@ def sentence_signals(
 ) -> Iterator[tuple[Note, Chunk, dict[str, dict[str, float]]]]:
     """Each passage that could hold such a statement, with the signals of each of its sentences."""
     for note, chunk in _passages(view, scope, may_count):
-        is_own = scope.owner(note, chunk) is Owner.THIS_PROJECT
-        affinity = scope.affinity(note, chunk)
-        if not is_own and affinity.own < max(_LEAST_AFFINITY, affinity.others - _SHARED_MARGIN):
-            continue
         sentences = _sentences(note, chunk)
         others = len(sentences) * (1 if note.has_entries else len(note.chunks))
         shared = {
             "bias": 1,
-            "this_project": is_own,
+            "this_project": scope.owner(note, chunk) is Owner.THIS_PROJECT,
             "whole_entry": note.has_entries and len(sentences) == 1,
             "sentences": math.log(others or 1),
         }
@@ -96,7 +90,7 @@ def _passages(
             for chunk in body_chunks(note)[:_MAX_NOTE_PASSAGES]
             if may_count(note, chunk)
         )
-        return islice(passages, _MAX_PASSAGES)
+        return (one for one in islice(passages, _MAX_PASSAGES) if scope.seems_own(*one))
 
     if scope.members:
         yield from latest(filter(None, map(view.note, scope.members)))

@@ -96,7 +96,7 @@ def last_daily_note(selection: Selection) -> Iterator[tuple[Note, list[Chunk]]]:
     days = (note for note in notes if note.kind is Kind.DAILY and note.date <= today)
     note = max(days, key=lambda day: (day.date, day.path), default=None)
     if note and note.date >= _days_from(_latest_day(selection, today), -_PAUSE_DAYS):
-        own = [c for c in note.chunks if c.text and scope.owner(note, c) is Owner.THIS_PROJECT]
+        own = [c for c in note.chunks if c.text and scope.seems_own(note, c)]
         yield from ((note, [chunk]) for chunk in own[-_MAX_ENTRIES:])
 
 

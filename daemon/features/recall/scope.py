@@ -35,6 +35,8 @@ _MAX_MENTIONS = 300  # a name in more notes than this is a common word
 _OPENING_CHARS, _KEPT_TEXTS = 500, 1000
 _MAX_RIVALS, _VOCABULARY_NOTES, _VOCABULARY_PASSAGES = 8, 30, 3
 _DOCUMENTED = 5  # notes. With fewer, the vault's other notes cannot be taken for less apt.
+# A project with few notes of its own is seldom what the rest of the vault is about.
+_LEAST_AFFINITY, _LEAST_AFFINITY_UNDOCUMENTED, _SHARED_MARGIN = 0.5, 1.0, 0.1
 _SMALL_FOLDER, _LARGE_FOLDER = 30, 120  # notes
 _PERSONAL = name_keys(
     "personal private family health home pessoal privat persönlich personnel personale личное 个人"
@@ -101,6 +103,14 @@ class Scope:
         if key not in answers:
             answers[key] = compute()
         return cast(T, answers[key])
+
+    def seems_own(self, note: Note, chunk: Chunk) -> bool:
+        """Whether a passage is this project's, or names none and reads like this one's."""
+        if (owner := self.owner(note, chunk)) is not Owner.NOBODY:
+            return owner is Owner.THIS_PROJECT
+        own, others = self.affinity(note, chunk)
+        least = _LEAST_AFFINITY if self.is_documented else _LEAST_AFFINITY_UNDOCUMENTED
+        return own >= max(least, others - _SHARED_MARGIN)
 
     def affinity(self, note: Note, chunk: Chunk) -> Affinity:
         """How far a passage reads like this project's, and like another's."""

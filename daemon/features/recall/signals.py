@@ -132,7 +132,9 @@ def _in_project(view: VaultView, scope: Scope, cue: Cue, found: list[Candidate])
     for candidate, signals in zip(distinct.values(), table, strict=True):
         candidate.signals = candidate.signals | shared | signals
         candidate.model = f"{'error' if cue.error else 'project'}, {family}"
-        candidate.question = embedded[-1] if embedded else None
+        if embedded:  # a prompt that turns to a new subject is better read alone
+            is_alone = signals["prompt_meaning"] >= signals["turn_meaning"]
+            candidate.question = embedded[0 if is_alone else -1]
     return list(distinct.values())
 
 

@@ -11,7 +11,7 @@ from daemon.runtime.transcript import Transcript, without_additions
 from indexers.search.condense import condense_prompt
 from indexers.search.terms import words
 
-_TAIL_BYTES, _REPLY_CHARS = 400_000, 1000
+_TAIL_BYTES, _REPLY_CHARS = 400_000, 3000
 _MESSAGES = 4
 _COMMAND = re.compile(r"\A\s*/[\w:-]+(\s|$)")
 _COURTESIES = frozenset(

@@ -143,3 +143,21 @@ def test_a_follow_up_is_read_with_the_reply_that_it_answers(tmp_path):
         )
     texts = [s.text for s in prompt_cue("same for staging", Turns("deploy the API")).searches]
     assert texts == ["same for staging", "deploy the API\nsame for staging"]
+
+
+@pytest.mark.parametrize(
+    ("prompt", "subjects"),
+    [
+        ("do 1", "cache"),
+        ("the second one", "replica"),
+        ("1 and 3 please", "cache index"),
+        ("yes", ""),
+        ("use port 2.5 or 7", ""),
+    ],
+)
+def test_a_choice_is_read_with_the_option_that_it_picks(prompt, subjects):
+    options = {"cache": "1. **Add a", "replica": "2. Read from the", "index": "3) Add an"}
+    listed = "\n".join(f"{start} {name}. {'Slow. ' * 15}" for name, start in options.items())
+    reply = f"{listed}\n{'I can start whenever you like. ' * 12}"
+    cue = prompt_cue(prompt, Turns("speed up the report", reply, (reply,)))
+    assert [name for name in options if name in cue.reply] == subjects.split()
