@@ -3,11 +3,11 @@
 from typing import NamedTuple
 
 from daemon.api.hook_payload import HookPayload
+from daemon.features.recall.candidates import find_candidates
 from daemon.features.recall.changes import change_model, change_signals
 from daemon.features.recall.cues import error_cue, prompt_cue
 from daemon.features.recall.in_force import sentence_signals
 from daemon.features.recall.relevance import embedding_family
-from daemon.features.recall.signals import find_candidates
 from daemon.features.recall.turns import Turns, is_small_talk
 from indexers.index.query.lookup import NoteChunk
 from indexers.models.embedder import unit

@@ -47,7 +47,7 @@ def error_cue(command: str, output: str) -> Cue:
 
 
 def _chosen_options(prompt: str, earlier: Turns) -> str:
-    """ "Do 2" is about the second item of Claude's latest list, and not about the others."""
+    """A prompt such as "do 2" is about the second item of Claude's latest list."""
     choices = _CHOICE.findall(prompt.lower()) if len(prompt) <= _CHOICE_CHARS else []
     numbers = [c if c.isdigit() else str(_ORDINALS.index(c) + 1) for c in choices]
     for message in earlier.messages if numbers else ():

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from pathspec import GitIgnoreSpec
 
+from daemon.features.recall.candidates import Volunteered
 from daemon.features.recall.scope import Owner, Scope
-from daemon.features.recall.signals import Volunteered
 from indexers.index.view import VaultView
 from indexers.vault.note import Chunk, Kind, Note
 from indexers.vault.properties import lookup, texts

@@ -5,6 +5,7 @@ import re
 
 from daemon.api.hook_payload import HookPayload
 from daemon.features.recall.brief import write_brief
+from daemon.features.recall.candidates import Candidate, Volunteered
 from daemon.features.recall.context import Context
 from daemon.features.recall.conversations import Conversations
 from daemon.features.recall.cues import error_cue, prompt_cue
@@ -12,7 +13,6 @@ from daemon.features.recall.files import is_sure, notes_about
 from daemon.features.recall.resume import answer_resuming
 from daemon.features.recall.scope import Scope
 from daemon.features.recall.selection import MAX_NOTES, Selection
-from daemon.features.recall.signals import Candidate, Volunteered
 from daemon.features.recall.turns import Turns, earlier_turns, typed_text
 from daemon.runtime.runtime import Runtime
 from indexers.base.hashing import digest

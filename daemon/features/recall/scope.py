@@ -1,22 +1,22 @@
-"""Whose a note is: the current project's, another's, or nobody's in particular.
-
-`Projects` knows what properties, folders, tags and links say. Many vaults say less: one note tells
-where the code lives, and a memory names its repository in passing. That is added here.
-"""
+"""Whose a note is: the current project's, another's, or nobody's in particular."""
 
 import math
-import os
-import re
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import suppress
-from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property, lru_cache, partial
 from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+from daemon.features.recall.known_projects import (
+    MAX_MENTIONS,
+    OPENING_CHARS,
+    KnownProject,
+    drop_shared_folders,
+    identify,
+    neighbours,
+)
 from daemon.features.recall.vocabulary import Affinity, Vocabulary
 from daemon.features.recall.word_match import WordWeights
 from daemon.runtime.project import checkout, project_names
@@ -30,11 +30,9 @@ from indexers.vault.properties import lookup
 
 T = TypeVar("T")
 
-_MAX_NEIGHBOURS = 200
-_MAX_MENTIONS = 300  # a name in more notes than this is a common word
-_OPENING_CHARS, _KEPT_TEXTS = 500, 1000
+_KEPT_TEXTS = 1000
 _MAX_RIVALS, _VOCABULARY_NOTES, _VOCABULARY_PASSAGES = 8, 30, 3
-_DOCUMENTED = 5  # notes. With fewer, the vault's other notes cannot be taken for less apt.
+_DOCUMENTED = 3  # notes. With fewer, the vault's other notes cannot be taken for less apt.
 # A project with few notes of its own is seldom what the rest of the vault is about.
 _LEAST_AFFINITY, _LEAST_AFFINITY_UNDOCUMENTED, _SHARED_MARGIN = 0.5, 1.0, 0.1
 _SMALL_FOLDER, _LARGE_FOLDER = 30, 120  # notes
@@ -49,16 +47,6 @@ class Owner(Enum):
     NOBODY = "no project"
 
 
-@dataclass
-class _Known:
-    """A project, with what else shows that a note is its own."""
-
-    project: Project
-    names: set[str]
-    folder: str = ""
-    checkout: Path | None = None
-
-
 class Scope:
     """A snapshot, for one working folder."""
 
@@ -68,21 +56,21 @@ class Scope:
         self.top = found[0] if found else Path(cwd)
         # Outside a repository, or in the vault's own, every project's notes may be asked for.
         self.is_repository = bool(found and found[0] != view.root)
-        own = self._identify(project_names(cwd) if cwd else [])
+        own = identify(view, project_names(cwd) if cwd else [])
         # A vault inside a repository is its documentation, unless that is the user's home.
         self._holds_vault = self.is_repository and view.root.is_relative_to(self.top)
         self._holds_vault &= not Path.home().is_relative_to(self.top)
         if self._holds_vault and not own:
-            own = _Known(Project(name_key(self.top.name), self.top.name), {self.top.name})
+            own = KnownProject(Project(name_key(self.top.name), self.top.name), {self.top.name})
         self.project = own.project if own else None
         if own and self.is_repository:
             own.checkout = self.top
-        neighbours = map(self._identify_checkout, _neighbours(found[0]) if found else [])
-        others = [*neighbours, *self._listed()]
+        others = list(neighbours(view, found[0])) if found else []
+        others += (KnownProject(project, {project.name}) for project in self._projects.all())
         self._own = own
-        self._known = [known for known in others if known and known.project != self.project]
+        self._known = [known for known in others if known.project != self.project]
         self._known[:0] = [own] if own else []
-        self._drop_shared_folders()
+        drop_shared_folders(self._known)
         self._names = {
             name_key(name): known.project
             for known in reversed(self._known)
@@ -129,7 +117,7 @@ class Scope:
         rivals = sorted(rivals, key=lambda known: not known.checkout)[:_MAX_RIVALS]
         return [Vocabulary(known.checkout, self._samples(known)) for known in (own, *rivals)]
 
-    def _samples(self, known: _Known) -> Iterator[tuple[Note, Chunk]]:
+    def _samples(self, known: KnownProject) -> Iterator[tuple[Note, Chunk]]:
         paths = self.members if known is self._own else self._members_of(known)
         notes = (note for note in map(self._view.note, sorted(paths)) if note)
         for note in islice((note for note in notes if not note.has_entries), _VOCABULARY_NOTES):
@@ -164,7 +152,7 @@ class Scope:
         if chunk:
             text += f" {' '.join(chunk.headings)} {chunk.text}"
         if not note.has_entries:
-            text += f" {note.description} {note.chunks[0].text[:_OPENING_CHARS]}"
+            text += f" {note.description} {note.chunks[0].text[:OPENING_CHARS]}"
         # The alias "api" means the project in a daily note or a memory, but not in any article.
         named = self._named_in(text, ignored=PART_WORDS if note.kind is Kind.NOTE else frozenset())
         return named or ({self.project} if self._holds_vault and self.project else set())
@@ -227,79 +215,18 @@ class Scope:
         """The notes that are this project's, wholly or in one entry."""
         return self._members_of(self._own) if self._own else frozenset()
 
-    def _members_of(self, known: _Known) -> frozenset[str]:
+    def _members_of(self, known: KnownProject) -> frozenset[str]:
         paths = {*self._projects.members(known.project), known.project.note}
         if known.folder or (self._holds_vault and known is self._own):
             paths.update(n.path for n in self._view.notes() if within(n.path, known.folder))
         lookup = self._view.lookup
-        named = (note for name in known.names for note in lookup.with_phrase(name, _MAX_MENTIONS))
+        named = (note for name in known.names for note in lookup.with_phrase(name, MAX_MENTIONS))
         return frozenset(
             note.path
             for note in (*filter(None, map(self._view.note, paths)), *named)
             for chunk in (note.chunks if note.has_entries else [None])
             if note.kind is not Kind.JOURNAL and known.project in self._projects_of(note, chunk)
         )
-
-    def _identify_checkout(self, name: str) -> _Known | None:
-        if known := self._identify([name]):
-            known.checkout = self.top.with_name(name)
-        return known
-
-    def _identify(self, names: list[str]) -> _Known | None:
-        project, folder = self._projects.find(*names), ""
-        page = self._view.note(project.note) if project else None
-        if not (project and (page or project in self._projects.all())):
-            page = next(filter(None, map(self._page_naming, names)), None)
-        if page and project not in self._projects.all():
-            project = next(iter(self._projects.of(page)), None) or Project(
-                name_key(page.stem), page.stem, page.path
-            )
-            if project not in self._projects.all():
-                folder = page.path.rpartition("/")[0]
-        if not project:
-            # Memories may name a repository that has no note of its own.
-            name = next(filter(self._is_distinctive, names[:1]), "")
-            is_named = name and self._view.lookup.with_phrase(name, _MAX_MENTIONS)
-            return _Known(Project(name_key(name), name), {name}) if is_named else None
-        known = _Known(project, {project.name, *names[:1]}, folder)
-        if page:  # the tag `p/atlas` on the page "Nephron atlas" marks that project's notes
-            words = name_words(project.name)
-            known.names.update(page.aliases, (t for t in page.tags if t.split("/")[-1] in words))
-        return known
-
-    def _is_distinctive(self, name: str) -> bool:
-        """`acme-web` and `kubelet` can only mean the repository, unlike `website`."""
-        model = self._view.model
-        is_rare = bool(model and model.lexicon and not model.knows(name))
-        return len(name_words(name)) > 1 or (is_rare and len(name) > 3)
-
-    def _page_naming(self, repository: str) -> Note | None:
-        """The note that opens by saying that this is its repository."""
-        before = r"(?i:\b(?:repo\w*|code)\b[^.\n]{0,50}|\bin )"
-        said = re.compile(rf"{before}(?<![\w/-]){re.escape(repository)}(?![\w/-])")
-        pages = [
-            note
-            for note in self._view.lookup.with_phrase(repository, _MAX_MENTIONS)
-            if note.kind in (Kind.NOTE, Kind.PROJECT)
-            and said.search(note.chunks[0].text[:_OPENING_CHARS])
-        ]
-        return min(pages, key=self._page_rank, default=None)
-
-    def _page_rank(self, note: Note) -> tuple[object, ...]:
-        is_folder_note = note.path.endswith(f"{note.stem}/{note.stem}.md")
-        is_page = note.kind is Kind.PROJECT or is_folder_note
-        return not is_page, -len(self._view.backlinks(note.path)), len(note.chunks), note.path
-
-    def _listed(self) -> list[_Known]:
-        return [_Known(project, {project.name}) for project in self._projects.all()]
-
-    def _drop_shared_folders(self) -> None:
-        """A folder with the pages of two projects belongs to neither."""
-        counts = Counter(folder for folder, _ in {(k.folder, k.project) for k in self._known})
-        for one in self._known:
-            holds_other = any(f != one.folder and within(f, one.folder) for f in counts)
-            if counts[one.folder] > 1 or holds_other:
-                one.folder = ""
 
 
 def has_globs(note: Note) -> bool:
@@ -308,14 +235,6 @@ def has_globs(note: Note) -> bool:
 
 def _is_preference(note: Note) -> bool:
     return bool(note.type) and name_key(note.type) in PREFERENCE_TYPES
-
-
-def _neighbours(top: Path) -> list[str]:
-    """The checkouts beside this one are the user's other projects."""
-    with suppress(OSError), os.scandir(top.parent) as entries:
-        folders = (e for e in islice(entries, _MAX_NEIGHBOURS) if e.name != top.name)
-        return sorted(e.name for e in folders if os.path.isdir(f"{e.path}/.git"))
-    return []
 
 
 def _names_in(keys: frozenset[str], text: str) -> frozenset[str]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from daemon.features.recall.candidates import Candidate, Volunteered, find_candidates
 from daemon.features.recall.changes import EmbeddedCue, LaterNote, later_notes
 from daemon.features.recall.context import Context
 from daemon.features.recall.conversations import brief_id, passage_id
@@ -11,7 +12,6 @@ from daemon.features.recall.cues import Cue
 from daemon.features.recall.excerpt import answer_chunks, excerpt
 from daemon.features.recall.relevance import THRESHOLD, probability
 from daemon.features.recall.scope import Owner, Scope
-from daemon.features.recall.signals import Candidate, Volunteered, find_candidates
 from indexers.index.query.lookup import NoteChunk
 from indexers.index.view import VaultView
 from indexers.vault.note import REJECTED, Chunk, Note

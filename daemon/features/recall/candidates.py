@@ -1,39 +1,24 @@
-"""The passages that could bear on a cue, and the evidence for each."""
+"""The passages that could bear on a cue, each with the model that is to judge it."""
 
-import math
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
 from daemon.features.recall.changes import EmbeddedCue
+from daemon.features.recall.conversation_signals import conversation_signals
 from daemon.features.recall.cues import Cue, Search
-from daemon.features.recall.project_signals import conversation_signals
 from daemon.features.recall.relevance import embedding_family, prompt_need
 from daemon.features.recall.scope import Owner, Scope
-from indexers.index.query.search import Hit, SearchOutcome
+from daemon.features.recall.search_signals import RIVALS, search_signals
+from indexers.index.query.search import Hit
 from indexers.index.view import VaultView
 from indexers.models.embedder import unit
 from indexers.search.filters import Filters
-from indexers.search.terms import words
 from indexers.vault.kinds import is_skill
 from indexers.vault.note import Chunk, Kind, Note
 
-_SEARCHED, _JUDGED, _JUDGED_IN_PROJECT = 24, 8, 12  # notes
-_BEST = 4
+_SEARCHED, _JUDGED_IN_PROJECT = 24, 12  # notes
 _OF_THE_PROMPT = ("question", "prompt_need")  # signals that only its own search has
-_QUESTION = re.compile(
-    r"[?？]|\b(?:how|what|where|which|who|why|when|como|qual|quais|onde|quem|quando)\b|[吗么何哪]",
-    re.IGNORECASE,
-)
-_ORDER = re.compile(
-    r"\W*(?:(?:ok|and|then|now|please|can you|just|also)\W+)*"
-    r"(?:[a-z]+(?:\(.{1,40}\))?!?: |(?:add|fix"
-    r"|update|remove|rename|refactor|bump|revert|merge|implement|improve|move|use|make|write|create"
-    r"|delete|replace|run|clean|split|handle|prevent|allow|support|test|release|commit|change|set"
-    r"|drop|build|extract|simplify|migrate|upgrade|enable|disable|avoid|ensure|skip)(?:e?[ds])?\b)",
-    re.IGNORECASE,
-)
 
 
 class Volunteered(Filters, kw_only=True):
@@ -70,10 +55,10 @@ def find_candidates(
     found = [c for search in cue.searches for c in _search(view, scope, cue, search, filters)]
     if scope.is_documented:
         return _in_project(view, scope, cue, found)
-    if not any(candidate.signals["this_project"] for candidate in found):
-        return found
-    own = (c for c in _in_project(view, scope, cue, found) if c.signals["this_project"])
-    return [*own, *(candidate for candidate in found if not candidate.signals["this_project"])]
+    own = {c.note.path for c in found if scope.project and scope.seems_own(c.note, c.chunks[0])}
+    in_project = _in_project(view, scope, cue, found) if own else []
+    others = (candidate for candidate in found if candidate.note.path not in own)
+    return [*(candidate for candidate in in_project if candidate.note.path in own), *others]
 
 
 def _search(
@@ -84,35 +69,16 @@ def _search(
     mode = "hybrid" if is_local or search.kind == "prompt" else "keyword"
     found = view.search(search.text, mode, _SEARCHED, filters, is_prompt=True)
     fitting = (hit for hit in found.ranked if _keep_chunks(hit, scope, found.text))
-    hits = list(islice(fitting, _JUDGED_IN_PROJECT if scope.is_documented else _JUDGED))
+    hits = list(islice(fitting, _JUDGED_IN_PROJECT if scope.is_documented else RIVALS))
     vector = view.embed_prompt(found.text) if found.subject else None
     question = None if vector is None else EmbeddedCue(found.text, unit(vector))
-    shared, triples = _search_signals(found, search, scope), _triples(cue.error or found.text)
-    # How far a note stands out from the next best sets the bar by the vault itself. In a vault of
-    # a few notes, the missing ones count as unrelated.
-    usual = sum(hit.score for hit in hits[:_JUDGED]) / _JUDGED
-    shared["best_meaning"] = sum(h.signals.get("passage_meaning", 0) for h in hits[:_BEST]) / _BEST
-    kind = "task" if shared["task"] else "question"
-    model = f"{kind}, {embedding_family(view) if question else 'keyword'}"
-    for hit in hits:
-        note, chunk = hit.note, hit.chunks[0]
-        is_own = scope.owner(note, chunk) is Owner.THIS_PROJECT
-        signals = shared | hit.signals
-        signals |= {
-            "lead": hit.score - usual,
-            "behind_best": hits[0].score - hit.score,
-            "quoted": math.log1p(len(triples & _triples(chunk.text))),
-            "this_project": is_own,
-            "library": 0 if is_own else scope.library_size(note),
-            "entry": note.has_entries,
-        }
-        if found.subject:  # that other passages are close cannot make up for this one being far
-            signals["closest_passages"] = min(
-                signals["closest_passages"], signals["passage_meaning"]
-            )
+    family = embedding_family(view) if question else "keyword"
+    table = search_signals(found, hits, search, scope, cue.error)
+    for hit, signals in zip(hits, table, strict=True):
+        model = f"{'task' if signals['task'] else 'question'}, {family}"
         if question and search.kind == "prompt":
             signals["prompt_need"] = prompt_need(view, question.vector)
-        yield Candidate(note, hit.chunks, question, model, signals)
+        yield Candidate(hit.note, hit.chunks, question, model, signals)
 
 
 def _in_project(view: VaultView, scope: Scope, cue: Cue, found: list[Candidate]) -> list[Candidate]:
@@ -147,25 +113,3 @@ def _keep_chunks(hit: Hit, scope: Scope, asked: str) -> bool:
         and scope.owner(hit.note, chunk, asked) is not Owner.ELSEWHERE
     ]
     return bool(hit.chunks)
-
-
-def _search_signals(found: SearchOutcome, search: Search, scope: Scope) -> dict[str, float]:
-    is_question = search.kind == "prompt" and bool(_QUESTION.search(found.text))
-    # A question may be for the vault. A task is about the code, whatever words it uses.
-    is_at_work = scope.is_repository or search.kind != "prompt" or bool(_ORDER.match(found.text))
-    return {
-        "bias": 1,
-        "error": search.kind == "error",
-        "question": is_question,
-        "task": is_at_work and not is_question,
-        "known_words": found.known_words,
-        # Among more passages, one is likelier to be close by chance.
-        "vault_size": math.log(min(max(found.passages, 30), 50_000)),
-        **(found.subject._asdict() if found.subject else {}),
-    }
-
-
-def _triples(text: str) -> set[tuple[str, ...]]:
-    """Each three words in a row. Numbers and ids differ each time that an error recurs."""
-    kept = [word for word in words(text) if word.isalpha()]
-    return set(zip(kept, kept[1:], kept[2:], strict=False))

@@ -7,6 +7,7 @@ from daemon.features.recall.changes import EmbeddedCue
 from daemon.features.recall.cues import Cue
 from daemon.features.recall.relevance import with_leads
 from daemon.features.recall.scope import Scope
+from daemon.features.recall.search_signals import RIVALS
 from daemon.features.recall.word_match import passage_text
 from indexers.index.query.lookup import NoteChunk
 from indexers.index.view import VaultView
@@ -15,7 +16,6 @@ from indexers.vault.note import Chunk, Kind, Note
 
 _FULL_CHARS = 300  # a longer passage is no likelier to state a fact
 _SHORT_PROMPT = 5  # words
-_RIVALS = 8
 _WITH_LEAD = ("prompt_words", "prompt_meaning")
 
 
@@ -27,33 +27,28 @@ def conversation_signals(
     found: Sequence[tuple[Note, Sequence[Chunk]]],
 ) -> list[dict[str, float]]:
     """The signals of each note with its best passages. `embedded` follows the cue's searches."""
-    weights = scope.word_weights
+    weights, closeness = scope.word_weights, view.lookup.closeness
     brevity = 1 / (1 + len(words(cue.text)) / _SHORT_PROMPT)
     texts = {"prompt_words": cue.text, "reply_words": cue.reply, "history_words": cue.history}
     meanings = {"prompt_meaning": embedded[0], "turn_meaning": embedded[-1]} if embedded else {}
     table = []
     for note, chunks in found:
-        passages = [passage_text(note, chunk) for chunk in chunks]
+        passages = [NoteChunk(note, chunk) for chunk in chunks]
         signals = {
-            name: max(weights.match(text, passage, note.language) for passage in passages)
+            name: max(weights.match(text, passage_text(*one), note.language) for one in passages)
             for name, text in texts.items()
         }
-        for name, question in meanings.items():
-            signals[name] = view.lookup.closeness(
-                [NoteChunk(note, c) for c in chunks], question.vector
-            )
+        signals |= {name: closeness(passages, one.vector) for name, one in meanings.items()}
         affinity = scope.affinity(note, chunks[0])
-        table.append(
-            signals
-            | {
-                "brevity": brevity,
-                # The less a prompt says, the more it is about the reply.
-                "follow_up_words": brevity * signals["reply_words"],
-                "affinity": affinity.own,
-                "other_affinity": affinity.others,
-                "memory": note.kind is Kind.MEMORY,
-                "length": math.log(20 + min(len(chunks[0].text), _FULL_CHARS)),
-                "passages": 0 if note.has_entries else math.log(len(note.chunks)),
-            }
-        )
-    return with_leads(table, _WITH_LEAD, _RIVALS)
+        signals |= {
+            "brevity": brevity,
+            # The less a prompt says, the more it is about the reply.
+            "follow_up_words": brevity * signals["reply_words"],
+            "affinity": affinity.own,
+            "other_affinity": affinity.others,
+            "memory": note.kind is Kind.MEMORY,
+            "length": math.log(20 + min(len(chunks[0].text), _FULL_CHARS)),
+            "passages": 0 if note.has_entries else math.log(len(note.chunks)),
+        }
+        table.append(signals)
+    return with_leads(table, _WITH_LEAD, RIVALS)
