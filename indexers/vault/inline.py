@@ -17,6 +17,8 @@ _EXTERNAL = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:(?!\s)|//|www\.")
 _SIZE = re.compile(r"(^|\|)\s*\d+(x\d+)?$")
 _QUERY_STRING = re.compile(r"(\.[A-Za-z0-9]{1,8})\?(?!.*\.md$).*")  # as in `a.png?raw=true`
 _BREAKING_TAG = re.compile(r"</?(br|p|div|li|t[dhr]|h\d|summary)\b", re.I)
+_STRIKING_TAG = re.compile(r"</?(s|del|strike)[\s>]", re.I)
+_STRUCK_OUT = "~~"  # this mark stays in the text, since it takes back what the words say
 _HTML_ADDRESS = re.compile(r"""\s(href|src)=["']([^"']+)""")
 
 Kind = Literal["text", "link", "embed", "url", "tag", "field", "field_end", "comment_mark"]
@@ -51,6 +53,8 @@ def _pieces(tokens: list["Token"]) -> Iterator[Piece]:
                 yield Piece("text", token.content)
             case "hardbreak":
                 yield Piece("text", "\n")
+            case "s_open" | "s_close":
+                yield Piece("text", _STRUCK_OUT)
             case "comment_mark":
                 yield Piece("comment_mark", detail="line" if token.block else "")
             case "wikilink":
@@ -106,5 +110,7 @@ def _html(markup: str) -> Iterator[Piece]:
             yield from _markdown_link(address[2], "", embed=True)
         else:
             yield Piece("url", address[2])
+    if _STRIKING_TAG.match(markup):
+        yield Piece("text", _STRUCK_OUT)
     # Line breaks are kept, so that the text after them still knows its line.
     yield Piece("text", "\n" * markup.count("\n") or (" " if _BREAKING_TAG.match(markup) else ""))

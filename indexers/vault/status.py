@@ -76,7 +76,7 @@ def _first_word(text: str) -> str:
 def _status(text: str) -> str:
     clause = _CLAUSE_END.split(text[:200].replace("[[", "").replace("]]", ""))[0]
     first, second, *_ = *name_words(text[:60]), "", ""
-    # `~~Accepted~~ Superseded` is read without its marks.
+    # In `~~Accepted~~ Superseded`, the second word counts.
     last = second if first in _CURRENT and first not in _PARTLY else first
     return _RETIRED.get(last) or " ".join(clause.lower().split())[:_MAX_CHARS]
 
