@@ -19,11 +19,13 @@ from indexers.base.errors import NotewatchError
 from indexers.base.files import WRITING, update_file
 from indexers.index.view import VaultView
 from indexers.privacy.audience import Audience
+from indexers.vault.note import Kind
 from indexers.vault.obsidian import Conventions, DailySettings
 from indexers.vault.paths import is_note_path, stem
 from indexers.vault.text import decode, read_bytes
 
 _VARIABLE = re.compile(r"\{\{\s*(title|date|time)\s*(?::([^{}\n]+))?\}\}", re.IGNORECASE)
+_DATED_FOLDERS = re.compile(r"(?:^|/)\d{4}\b.*")  # `Daily/2026/03` holds only that month
 
 
 class DailyParams(Params, kw_only=True):
@@ -44,7 +46,8 @@ class Daily(Struct):
 @operation("daily", USER_AND_CLAUDE)
 def daily(params: DailyParams, view: VaultView, editor: NoteEditor, pipeline: Pipeline) -> Daily:
     when, settings = _moment(params.date), Conventions(view.root).daily_settings()
-    path = _checked_path(f"{settings.folder}/{format_moment(when, settings.format).strip()}.md")
+    folder = settings.folder or _usual_folder(view)
+    path = _checked_path(f"{folder}/{format_moment(when, settings.format).strip()}.md")
     if not (view.root / path).exists():  # Obsidian may name months in another language
         day = str(when.date())
         path = min((n.path for n in view.notes() if n.placement.day == day), default=path)
@@ -65,6 +68,16 @@ def daily(params: DailyParams, view: VaultView, editor: NoteEditor, pipeline: Pi
             editor.check_writable(path)
             update_file(file, lambda data: rewrite(data, append))
     return Daily(path, created, warnings + (editor.await_vectors(path) if view.note(path) else []))
+
+
+def _usual_folder(view: VaultView) -> str:
+    """Where the latest daily note is, in a vault that Obsidian has no settings for."""
+    if any(view.root.glob(".*/app.json")) or (view.root / ".obsidian").exists():
+        return ""
+    days = (n for n in view.notes() if n.kind is Kind.DAILY and n.stem == n.date)
+    latest = max(days, key=lambda note: (note.date, note.path), default=None)
+    folder = posixpath.dirname(latest.path) if latest else ""
+    return _DATED_FOLDERS.sub("", folder)
 
 
 def _moment(date: str) -> datetime.datetime:

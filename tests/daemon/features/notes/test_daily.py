@@ -21,6 +21,15 @@ def test_moment_formats(format, text):
     assert format_moment(datetime.datetime(2023, 1, 1, 15, 4), format) == text
 
 
+def test_without_obsidian_the_daily_note_joins_the_others(vault):
+    vault.set("embedding.provider", "none")
+    vault.write("Old/2025-01-01.md", "Rain.")
+    vault.write("Daily/2026/2026-03-01.md", "Sun.")
+    with vault.opened():
+        vault.sync()
+        assert vault.call("daily", date="2027-01-02")["path"] == "Daily/2027-01-02.md"
+
+
 def test_the_daily_note_follows_obsidians_settings(vault):
     def configure(**settings):
         vault.write(".obsidian/daily-notes.json", json.dumps(settings))
