@@ -1,5 +1,7 @@
 """What a review finds, as one audience sees the vault."""
 
+import datetime
+
 from msgspec import Struct
 
 from daemon.features.activity.log import ActivityLog
@@ -13,6 +15,7 @@ from indexers.vault.note import Kind, Note
 from indexers.vault.paths import is_note_path, within_any
 
 _QUOTED_CHARS = 200
+_MIN_UNUSED_AGE = datetime.timedelta(14)  # a newer memory has had little chance to come up
 _NOT_REVIEWED = (Kind.TEMPLATE, Kind.CLIPPING, Kind.JOURNAL)
 
 
@@ -54,7 +57,8 @@ def review_vault(view: VaultView, log: ActivityLog, settings: Settings) -> Revie
         outdated += revised.values()
         if rest := [note for note in rest if note.path not in revised]:
             groups.append([kept, *rest])
-    unused = [n for n in memories if not (log.was_used(n.path) or remedies.reviewed_on(n))]
+    old_enough = [n for n in memories if n.date <= str(datetime.date.today() - _MIN_UNUSED_AGE)]
+    unused = [n for n in old_enough if not (log.was_used(n.path) or remedies.reviewed_on(n))]
     unused.sort(key=lambda note: note.date)
     commands = {
         "outdated": {item.old.note.path: _update_command(item, settings) for item in outdated},

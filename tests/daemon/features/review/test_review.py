@@ -70,6 +70,7 @@ def test_the_page_keeps_the_users_text_and_names_nothing_held_back(vault):
     vault.write("Diary/Resign.md", memory("I am leaving.", 1))
     vault.write("Cat.md", memory("The cat is called Biscuit.", 2))
     vault.write("C# [old].md", memory("The dog is called Rex.", 3))
+    vault.write("Fish.md", "---\ntype: memory\n---\nWritten today, so not yet unused.")
     vault.write(PAGE, "My own line.\n")
     with vault.opened():
         vault.sync()
