@@ -23,6 +23,7 @@ _PLACEHOLDER = re.compile(
 _TECHNICAL_TERM = re.compile(
     r"""(?:sha|aes|rsa|utf|base|oauth|argon|pbkdf|md|wpa|ed|x|v|ipv|fido|win|tls|rfc|iso|u?int|hs|rs
         |cve|gpt|auth|log|python|postgres|ubuntu)[-_]?\d[\d.-]*[a-z]{0,3}\d*
+    | x?(?:chacha|salsa)20(?:-poly1305)?
     | \d+(?:[.,:/-]\d+)+(?:t[\d:.+z-]+)? | \d+\+?-?(?:[a-z]{1,2}|bits?|bytes?|chars?|digits?|days?)
     | (?:ctrl|cmd|alt|shift|mod)\+.* | [\w.+-]+@[\w-]+\.[a-z.]{2,}
     | [@\#][a-z\d_/-]+ | \w+\#[a-z|-]+ | .*&(?:nbsp|amp|quot)\b.*""",
