@@ -10,6 +10,7 @@ _NAMED_BY_FOLDER = ("readme", "index", "overview", "skill")
 
 
 def injection_notice(paths: Sequence[str]) -> str:
+    paths = list(dict.fromkeys(paths))  # a note may give several passages
     names = [_name(paths[0])]
     for name in map(_name, paths[1:]):
         if len(", ".join([*names, name])) > _NAMES_CHARS:

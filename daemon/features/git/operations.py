@@ -162,7 +162,10 @@ def _find(
     known = [note.path for note in view.notes()]
     paths = [p for p in find_path(repository, name, known) if not for_claude or is_visible_now(p)]
     if not paths:
-        raise NotewatchError(f"There is no note {name!r}, now or in git's history.")
+        raise NotewatchError(
+            f"There is no note {name!r}, now or in git's history. "
+            f"One that was deleted before its first commit may be in the vault's {TRASH} folder."
+        )
     if len(paths) > 1:
         listed = ", ".join(paths[:5])
         raise NotewatchError(f"{name!r} could be several notes. Give its path: {listed}.")

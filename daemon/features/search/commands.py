@@ -39,9 +39,8 @@ def _show_results(found: Result) -> None:
     if not found["results"]:
         print("Nothing found.")
     for number, result in enumerate(found["results"]):
-        heading = (
-            f" › {result['heading']}" if result["heading"] not in ("", result["title"]) else ""
-        )
+        repeats_title = _letters(result["heading"]) in ("", _letters(result["title"]))
+        heading = "" if repeats_title else f" › {result['heading']}"
         if number:
             print()
         print(style(result["title"] + heading, BOLD), end="  ")
@@ -119,3 +118,8 @@ def _show_evaluation(result: Result) -> None:
     print("latency    {median} ms median, {p95} ms p95".format(**result["latency_ms"]))
     for query in result["missed"]:
         print(f"missed: {plain(query[:100])}")
+
+
+def _letters(name: str) -> str:
+    """The file `use-indexes` and its heading "Use Indexes" have the same."""
+    return re.sub(r"[\W_]", "", name).casefold()

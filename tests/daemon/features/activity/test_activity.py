@@ -49,6 +49,10 @@ def test_the_line_is_one_short_line_whatever_the_names():
     assert line.isprintable() and len(line) < 140 and line.endswith("… and 28 more")
 
 
+def test_the_line_names_each_note_once():
+    assert injection_notice(["Tides.md", "Knots.md", "Tides.md"]).endswith(": Tides, Knots")
+
+
 def test_what_claude_reads_and_writes_is_recorded_and_the_users_calls_are_not(notes):
     with notes.opened():
         notes.sync()
