@@ -31,7 +31,9 @@ from indexers.privacy.credentials.values import (
 
 # Every repeat in these patterns is bounded, so that the work for one label is too.
 _CLOSING = r"""(?:[*_`"'’”\]\\]|==(?=[ :])|~~|</(?:b|i|em|strong|code)>){0,6}"""
-_IS = """is|was|are|is\\ now|is\\ still|é|es|est|ist|lautet|è|är|er|это"""
+_ADVERB = "now|still|currently|always|just|simply|actually|agora|ahora|jetzt|nun|maintenant"
+_VERB = r"is|was|are|will\ be|remains|é|es|est|ist|lautet|è|är|er|это"
+_IS = rf"(?:{_VERB})(?:\ (?:{_ADVERB}))?"
 _CONNECTOR = re.compile(
     rf"""(?P<qualifier>(?:[^\n:=|<>：,;!?.`"*]|\.(?=\w)){{0,50}}?){_CLOSING}
     (?: {SPACE}{{0,40}}(?P<sign>:[:=]?(?!//)|=>|=(?!=)|：|＝|-?->|→|(?<=\ )[-–—](?=\ )|\t|\|
