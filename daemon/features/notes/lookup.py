@@ -1,6 +1,7 @@
 """Finding the note that a caller named, as it is on disk now."""
 
 import os
+import re
 
 from daemon.features.notes.trash import TRASH
 from daemon.runtime.pipeline import Pipeline
@@ -12,6 +13,7 @@ from indexers.vault.note import Note
 from indexers.vault.paths import fold, is_note_path, stem
 
 _MAX_NAME_BYTES = 255
+_CITED_LINE = re.compile(r"(?<=\.md):\d+\Z")  # as search and the hooks cite a note
 
 
 class NoteLookup:
@@ -34,6 +36,7 @@ class NoteLookup:
     def _find(self, name: str) -> Note:
         """Finds a note by path, file name, `[[link]]`, `name` property or alias."""
         view, root, name = self.view, self.view.root, _without_brackets(name)
+        name = _CITED_LINE.sub("", name)
         inside = vault_path(str(root), name) if name.startswith("/") else None
         name = inside or name.removeprefix("./")
         parts = name.split("/")

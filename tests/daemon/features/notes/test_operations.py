@@ -27,6 +27,7 @@ def saved(vault):
 def test_reading_a_note_by_any_of_its_names(notes):
     for name in ("Work/Plan.md", "plan", "[[Plan|it]]", "Roadmap", f"{notes.root}/Work/Plan.md"):
         assert notes.call("read", note=name)["text"] == PLAN
+    assert notes.call("read", note="Work/Plan.md:7")["text"] == PLAN
 
 
 def test_reading_a_part(notes):
