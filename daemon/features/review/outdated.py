@@ -5,6 +5,7 @@ line that announces a change, and asks which earlier note that line is about.
 """
 
 import math
+import re
 from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
@@ -24,12 +25,15 @@ _COSINE, _WORD_LEAD, _RECORD_PRIOR, _THRESHOLD = 8, 3, 4, 6.75
 # These are not fitted, since the tuning vaults have few such changes.
 _KIND_PRIORS = {Kind.MEMORY: 2, Kind.DECISION: 2}
 _DEFAULT_PRIOR = 1
+# One word in common is chance: an insurance "policy" does not change a domain policy.
+_MIN_SHARED_WORDS, _MIN_RARITY = 2, 0.3
+_SENTENCE_START = re.compile(r"\A|\Z|(?<=[.!?])\s+|\n(?![a-z])")
 
 
 class OutdatedPassage(NamedTuple):
     old: NoteChunk
     new: NoteChunk
-    change: str  # the line that announces it
+    change: str  # the text that announces it
     score: float
 
     @property
@@ -96,8 +100,17 @@ def _likely_outdated(view: VaultView, notes: list[Note]) -> Iterator[OutdatedPas
             score = prior + _COSINE * cosine + _WORD_LEAD * lead
             is_other_project = are_different_projects(projects.of(*new), projects.of(*old))
             is_repeated = weights.keys() <= known[position]
-            if score >= _THRESHOLD and not (is_other_project or is_repeated):
-                yield OutdatedPassage(old, new, line, score)
+            shared = [t for t in weights.keys() & known[position] if weights[t] > _MIN_RARITY**2]
+            is_chance = len(shared) < _MIN_SHARED_WORDS
+            if score >= _THRESHOLD and not (is_other_project or is_repeated or is_chance):
+                yield OutdatedPassage(old, new, _whole_sentences(new.chunk.text, line), score)
+
+
+def _whole_sentences(text: str, line: str) -> str:
+    """A line of hard-wrapped text may start and end in mid-sentence."""
+    start, bounds = text.index(line), [match.end() for match in _SENTENCE_START.finditer(text)]
+    first = max(bound for bound in bounds if bound <= start)
+    return text[first : min(bound for bound in bounds if bound >= start + len(line))]
 
 
 def _best_match(weights: dict[str, float], known: list[set[str]]) -> tuple[int, float]:

@@ -48,6 +48,18 @@ def test_each_item_is_settled_by_its_command(vault):
     assert not any(vault.call("review")["commands"].values())
 
 
+def test_a_change_is_quoted_in_whole_sentences_and_shares_more_than_one_word(open_vault):
+    change = (
+        "After the outage, Atlas API\ndeploys moved from Jenkins to Argo,\nand Jenkins is gone."
+    )
+    open_vault.write(DEPLOY, memory("We deploy the Atlas API with Jenkins, every Tuesday.", 1))
+    open_vault.write("Memories/Cover.md", memory("Our policy covers theft and fire.", 1))
+    open_vault.write(CHANGE, f"{change}\n\n# Car\n\nThe insurance policy has moved to Aviva.")
+    open_vault.sync()
+    found = [(item["path"], item["change"]) for item in open_vault.call("review")["outdated"]]
+    assert found == [(DEPLOY, change.replace("\n", " "))]
+
+
 def test_no_command_discards_the_later_fact_or_supersedes_a_record_on_a_guess(open_vault):
     vault, record = open_vault, "adr/0001-builds.md"
     vault.write(record, "Date: 2026-01-01\n\nWe build the Atlas API with Jenkins on two agents.")
