@@ -34,18 +34,27 @@ _CLOSING = r"""(?:[*_`"'’”\]\\]|==(?=[ :])|~~|</(?:b|i|em|strong|code)>){0,6
 _ADVERB = "now|still|currently|always|just|simply|actually|agora|ahora|jetzt|nun|maintenant"
 _VERB = r"is|was|are|will\ be|remains|é|es|est|ist|lautet|è|är|er|это"
 _IS = rf"(?:{_VERB})(?:\ (?:{_ADVERB}))?"
+_SPACE_OR_WRAP = r"(?:\ {0,2}\n(?=\ {0,8}[\w`])|(?=\ ))"
 _CONNECTOR = re.compile(
     rf"""(?P<qualifier>(?:[^\n:=|<>：,;!?.`"*]|\.(?=\w)){{0,50}}?){_CLOSING}
     (?: {SPACE}{{0,40}}(?P<sign>:[:=]?(?!//)|=>|=(?!=)|：|＝|-?->|→|(?<=\ )[-–—](?=\ )|\t|\|
           | (?<![\ -])>(?=[^<\n]{{1,200}}</) | </td>\s{{0,20}}<td> | </key>\s{{0,20}}<string>
           | (?:\ ?[\w:]{{1,30}}="[^"\n]{{0,200}}"){{1,4}}>(?=[^<\n]{{1,200}}</)
           | (?<=["'])(?:,|\ value=|,\s{{1,40}}"value":)(?=\ ?["']) | \n\ {{1,40}}value:)
-      | (?P<verb>\ (?:{_IS})(?::|(?=\ ))|คือ|是|为|為|は|는|은)[:：]? )""",
+      | (?P<verb>\ (?:{_IS})(?::|{_SPACE_OR_WRAP})|คือ|是|为|為|は|는|은)[:：]? )""",
     re.VERBOSE | re.IGNORECASE,
 )
 # "Changed the password to X", and the Finnish "is". More often these words begin a qualifier.
 _WEAK_CONNECTOR = re.compile(
-    r"(?P<qualifier>[\w ]{0,40}?)(?P<sign>(?!))?(?P<verb> (?:to|para|auf|naar|on)(?= ))", re.I
+    r"(?P<qualifier>[\w ]{0,40}?)(?P<sign>(?!))?"
+    rf"(?P<verb> (?:to|para|auf|naar|on){_SPACE_OR_WRAP})",
+    re.IGNORECASE,
+)
+# Between an old password and the new one: `~~X~~ Y`, `X -> Y`, `Y (was X)`.
+_REPLACEMENT = re.compile(
+    r"""[`"'*]{0,3}(?P<struck>~~|</(?:del|s)>)?[ ,]{0,3}
+    (?P<word>→|--?>|=>|\(?(?:was|now|previously|formerly|old|new):?(?=\ ))?""",
+    re.VERBOSE | re.IGNORECASE,
 )
 _VALUE_END = re.compile(
     r"""[.,;*`"')\]}]{0,4}[ \t]{0,40}(?:$|[|(#<，。）]|//|[-–—/] |\^\w|[\w-]{1,20}:)|[,;] """, re.M
@@ -89,7 +98,9 @@ class FoundLabel:
         if not self.is_other_term:
             for pattern in (_CONNECTOR, _WEAK_CONNECTOR):
                 if connector := pattern.match(self.text, self.end):
-                    yield from self._after_connector(connector)
+                    for span in self._after_connector(connector):
+                        yield span
+                        yield from self._replacement(span[1])
             if gap := _NAME_END.match(self.text, self.end):
                 yield from self._adjacent(gap.end())
         yield from self._nearby()
@@ -139,6 +150,15 @@ class FoundLabel:
             kind, word, self._is_certain(connector, is_direct, is_quoted, (start, end))
         ):
             yield start, end
+
+    def _replacement(self, position: int) -> Iterator[Span]:
+        """The other value, where a line keeps both the old one and the new."""
+        link = _REPLACEMENT.match(self.text, position)
+        if link and link.lastgroup and (value := VALUE.match(self.text, link.end())):
+            start, end = value_span(value)
+            is_certain = bool(link["struck"] and _VALUE_END.match(self.text, end))
+            if is_value_of(self.kind, self.text[start:end], is_certain):
+                yield start, end
 
     def _is_wifi_key(self) -> bool:
         return any(word in self.before.lower() for word in ("ssid", "wifi", "wi-fi", "wlan"))
