@@ -20,12 +20,18 @@ def missing_folder_warnings(vault: str, settings: Settings) -> list[str]:
     """Returns a warning for each listed folder that is mistyped or was renamed."""
     listed = {"claude.exclude": settings.claude.exclude, "llm.exclude": settings.llm.exclude}
     return [
-        f"{key} names {folder!r}, which is not in the vault. Correct it, or make that folder. "
+        f"{key} names {folder!r}, which is not in the vault. {_remedy(vault, folder)} "
         "If the folder was renamed, this rule still holds it back, and removing the rule ends that."
         for key, folders in listed.items()
         for folder in folders
         if not _exists(vault, folder)
     ]
+
+
+def _remedy(vault: str, folder: str) -> str:
+    if _exists(vault, note := f"{folder}.md"):
+        return f"To hold back the note of that name, write {note!r}."
+    return "Correct it, or make that folder."
 
 
 def _exists(parent: str, folder: str) -> bool:

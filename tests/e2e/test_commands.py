@@ -80,6 +80,10 @@ def test_restricting_another_folder_keeps_the_first_or_says_so(vault):
     )
     replaced = vault.run("config", "set", "claude.exclude", "Work")
     assert "no longer has Diary, Health" in replaced.stderr
+    assert (
+        "write 'Diary/Diary.md'"
+        in vault.run("config", "add", "claude.exclude", "Diary/Diary").stderr
+    )
     assert "config set" in vault.run("config", "add", "git.push", "[1]").stderr
 
 
