@@ -19,7 +19,7 @@ from daemon.features.git.snapshot import Committer
 from daemon.features.graph.mirror import MirrorStage
 from daemon.features.index.embedding import EmbeddingStage
 from daemon.features.index.loading import load_index
-from daemon.features.index.model_choice import ModelLoader
+from daemon.features.index.model_choice import ModelLoader, Preloaded, model_cache_dir
 from daemon.features.index.store_stage import StoreStage
 from daemon.features.index.sync import Syncer
 from daemon.features.journal.capture import CaptureStage
@@ -51,7 +51,7 @@ from daemon.runtime.stage import Stage
 from daemon.runtime.stages import Stages
 from daemon.runtime.state import open_records
 from daemon.settings.file import load_settings
-from daemon.settings.paths import VaultPaths, state_home
+from daemon.settings.paths import VaultPaths
 from daemon.settings.schema import Settings
 from indexers.index.index import Index
 from indexers.index.protected_scan import open_protections
@@ -71,10 +71,10 @@ class App:
         writer: Lock,
         is_daemon: bool,
         loaded: tuple[Store, Index] | None = None,
+        preloaded: Preloaded | None = None,
     ) -> None:
         self.runtime = runtime = Runtime(paths, is_daemon, load_settings(paths))
         self.records = records = open_records(runtime.state)
-        model_cache_dir = Path(state_home(), "models")  # for all vaults
 
         self.store, index = loaded or load_index(paths, writer)
         self.index = index
@@ -91,7 +91,7 @@ class App:
         self.privacy = PrivacyStage(runtime, policy, protections, pipeline)
         self.caching = caching = CacheStage(runtime, index, pipeline)
         self.models = models = LanguageModels(caching.cache, records, outbound)
-        model_loader = ModelLoader(records, model_cache_dir, caching.cache, outbound)
+        model_loader = ModelLoader(records, caching.cache, outbound, preloaded or {})
         self.embedding = EmbeddingStage(runtime, index, pipeline, self.saving, model_loader)
         self.editors = {
             view.audience: NoteEditor(view, runtime, pipeline, self.embedding)
@@ -101,7 +101,7 @@ class App:
         self.conversations = Conversations(records)
         self.recaller = Recaller(claude, runtime, self.conversations)
 
-        self.reranking = RerankingStage(runtime, model_cache_dir)
+        self.reranking = RerankingStage(runtime, model_cache_dir())
         self.memory_index = MemoryIndexStage(runtime, claude, pipeline, reconciler.generated_pages)
         self.mirror = MirrorStage(runtime, lambda: index.graph, pipeline)
         committer = Committer(runtime, user, claude, pipeline, self.memory_index)

@@ -100,6 +100,11 @@ class Store:
     def _add_keys(self, model: str, keys: list[int]) -> None:
         self._keys[model] = np.append(self._keys.get(model, NO_KEYS), np.array(keys, np.int64))
 
+    def fullest_model(self) -> str:
+        """The fingerprint that has the most unclaimed vectors, or nothing."""
+        counts = {model: len(vectors) for model, vectors in list(self.unclaimed.items())}
+        return max(counts, key=counts.__getitem__, default="")
+
     def verify(self) -> bool:
         """Read every row. If any is damaged, the next save writes the index anew from memory."""
         damaged = sum(part.damaged for part in self._parts())

@@ -19,6 +19,7 @@ from indexers.search.vectors import PendingChunk, Vectors, quantise
 from indexers.vault.note import Note
 
 _LOAD_SECONDS = 2.5
+_FIRST_ANSWER_SECONDS = 0.5  # after a start, in which idle work would delay it
 _PAUSE_SECONDS = 0.001  # between turns of idle work, for searches to take the lock
 
 
@@ -189,9 +190,7 @@ class EmbeddingStage(Stage):
 
     def _use_previous_model(self, wanted: ModelChoice) -> None:
         """After a restart during a change of model, lets the old vectors answer meanwhile."""
-        stored = dict(self._saving.store.unclaimed)
-        fullest = max(stored, key=lambda fingerprint: len(stored[fingerprint]), default="")
-        earlier = self._models.recorded(fullest)
+        earlier = self._models.recorded(self._saving.store.fullest_model())
         if earlier and earlier != wanted and not self._index.search.vectors:
             with suppress(NotewatchError):
                 self._use(earlier)
@@ -219,6 +218,12 @@ class EmbeddingStage(Stage):
         is_idle = self.is_daemon and not self._pipeline.backlog
         return bool(is_idle and near_words and near_words.read_ahead())
 
+    def _idle_turn(self) -> float | None:
+        """Does a little idle work, and returns how long to wait for the next turn."""
+        if (left := self._created + _FIRST_ANSWER_SECONDS - time.monotonic()) > 0:
+            return left
+        return _PAUSE_SECONDS if self._read_ahead() else None
+
     def _embed_loop(self) -> None:
         while not self._stopped:
             self._embed_some()
@@ -227,7 +232,7 @@ class EmbeddingStage(Stage):
         with self._index.lock:
             if not (taken := self._next_batch()):
                 if not self._stopped:
-                    self._index.lock.wait(_PAUSE_SECONDS if self._read_ahead() else None)
+                    self._index.lock.wait(self._idle_turn())
                 return
         vectors, batch = taken
         try:

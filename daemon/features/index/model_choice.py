@@ -1,11 +1,17 @@
 """From settings to a loaded embedding model, with a record of what `auto` chose."""
 
 from collections import Counter
+from concurrent.futures import Future
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
 
+from daemon.runtime.state import read_records
+from daemon.settings.file import load_settings
+from daemon.settings.paths import VaultPaths, state_home
 from daemon.settings.schema import Settings
+from indexers.base.background import in_background
 from indexers.base.errors import NotewatchError
 from indexers.models.defaults import (
     EARLIER_MULTILINGUAL,
@@ -29,11 +35,29 @@ class _Record(msgspec.Struct):
     local: dict[str, ModelChoice] = {}  # by fingerprint, so that old vectors can go on answering
 
 
+Preloaded = dict[ModelChoice, Future[LocalEmbedder]]
+
+
+def model_cache_dir() -> Path:
+    """It is shared by all vaults."""
+    return Path(state_home(), "models")
+
+
+def preload_model(paths: VaultPaths, fingerprint: str) -> Preloaded:
+    """Starts to load the local model that made the stored vectors, since a start needs it first."""
+    # The app reports whatever is wrong with the settings or the records.
+    with suppress(NotewatchError, OSError), read_records(Path(paths.state)) as records:
+        choice = records.read(_RECORD, _Record, _Record()).local.get(fingerprint)
+        if choice and load_settings(paths).embedding.provider == "local":
+            return {choice: in_background(LocalEmbedder, choice, model_cache_dir())}
+    return {}
+
+
 class ModelLoader:
     def __init__(
-        self, records: Records, model_cache_dir: Path, cache: Cache, gate: OutboundGate
+        self, records: Records, cache: Cache, gate: OutboundGate, preloaded: Preloaded
     ) -> None:
-        self._records, self._model_cache_dir = records, model_cache_dir
+        self._records, self._preloaded = records, preloaded
         self._cache, self._gate = cache, gate
         self._record = records.read(_RECORD, _Record, _Record())
 
@@ -76,7 +100,8 @@ class ModelLoader:
             keys = (settings.embedding.api_key_env, settings.embedding.api_key_file)
             route = Route("openai", choice.model, choice.base_url, *keys, timeout=120)
             return RemoteEmbedder(choice, route, self._cache, self._gate)
-        model = LocalEmbedder(choice, self._model_cache_dir)
+        preloaded = self._preloaded.pop(choice, None)
+        model = preloaded.result() if preloaded else LocalEmbedder(choice, model_cache_dir())
         if self._record.local.get(model.fingerprint) != choice:
             self._record.local[model.fingerprint] = choice
             self._save()

@@ -1,5 +1,7 @@
 """What a start takes from the store, and what it leaves undone."""
 
+from pathlib import Path
+
 from indexers.index import store
 from indexers.search import views
 
@@ -23,6 +25,20 @@ def test_stored_terms_are_used_and_those_of_another_version_are_replaced(vault, 
     monkeypatch.setattr(store, "_TERMS_MARK", b"another version:")
     assert start_and_search() == (results, 1)
     assert start_and_search() == (results, 0)
+
+
+def test_the_model_that_is_loaded_early_yields_to_the_settings_and_to_damaged_records(vault):
+    def mode():
+        return vault.cli("search", "ebb and flow")["mode"]
+
+    vault.write("Tides.md", "Twice a day.")
+    assert [mode(), mode()] == ["hybrid", "hybrid"]
+    vault.set("embedding.provider", "none")
+    assert mode() == "keyword"
+    vault.set("embedding.provider", "local")
+    assert mode() == "hybrid"
+    Path(vault.paths.state, "records.sqlite").write_bytes(b"damaged" * 1000)
+    assert mode() == "hybrid"
 
 
 def test_a_search_with_no_daemon_updates_the_memory_index_only_after_a_change(vault):

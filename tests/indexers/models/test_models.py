@@ -80,14 +80,14 @@ def test_a_portuguese_vault_gets_the_multilingual_model_and_keeps_it(vault):
         assert f"config set embedding.model {ENGLISH}" in vault.problems()[""]
 
 
-def test_a_vault_keeps_the_multilingual_model_that_it_was_embedded_with(open_vault, tmp_path):
+def test_a_vault_keeps_the_multilingual_model_that_it_was_embedded_with(open_vault):
     settings = open_vault.app.embedding.settings
     settings = replace(settings, embedding=replace(settings.embedding, languages=["portuguese"]))
 
     def chosen(*used):
         record = {"local": {name: ModelChoice(name) for name in used}}
         open_vault.app.records.write("embedding models", record)
-        loader = ModelLoader(open_vault.app.records, tmp_path, None, None)
+        loader = ModelLoader(open_vault.app.records, None, None, {})
         return loader.choose(settings, Counter()).model
 
     assert chosen(EARLIER_MULTILINGUAL) == EARLIER_MULTILINGUAL
