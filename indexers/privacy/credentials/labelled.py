@@ -32,7 +32,7 @@ from indexers.privacy.credentials.values import (
 # Every repeat in these patterns is bounded, so that the work for one label is too.
 _CLOSING = r"""(?:[*_`"'’”\]\\]|==(?=[ :])|~~|</(?:b|i|em|strong|code)>){0,6}"""
 _ADVERB = "now|still|currently|always|just|simply|actually|agora|ahora|jetzt|nun|maintenant"
-_VERB = r"is|was|are|will\ be|remains|é|es|est|ist|lautet|è|är|er|это"
+_VERB = r"is|was|are|will\ be|used\ to\ be|remains|é|es|est|ist|lautet|è|är|er|это"
 _IS = rf"(?:{_VERB})(?:\ (?:{_ADVERB}))?"
 _SPACE_OR_WRAP = r"(?:\ {0,2}\n(?=\ {0,8}[\w`])|(?=\ ))"
 _CONNECTOR = re.compile(
@@ -50,12 +50,28 @@ _WEAK_CONNECTOR = re.compile(
     rf"(?P<verb> (?:to|para|auf|naar|on){_SPACE_OR_WRAP})",
     re.IGNORECASE,
 )
-# Between an old password and the new one: `~~X~~ Y`, `X -> Y`, `Y (was X)`.
+# Between an old password and the new one: `~~X~~ Y`, `X -> Y`, `Y (was X)`, `X, but is now Y`.
 _REPLACEMENT = re.compile(
     r"""[`"'*]{0,3}(?P<struck>~~|</(?:del|s)>)?[ ,]{0,3}
-    (?P<word>→|--?>|=>|\(?(?:was|now|previously|formerly|old|new):?(?=\ ))?""",
+    (?P<word>→|--?>|=>|[.;]?\s?\(?(?:(?:and|but|then|it|is|it['’]s|the)\s){0,3}
+      (?: (?P<now>now)(?:\ it\ is|\ it['’]s|\ is)? | (?:old|new)(?:\ one)?(?:\ is|\ was)?
+        | was | previously | formerly | used\ to\ be | instead\ of | replac(?:es|ing) | from
+        | (?:changed|reset|rotated|updated)\ to | (?:replaced\ )?(?:with|by) ):?(?=\s)\n?)?""",
     re.VERBOSE | re.IGNORECASE,
 )
+# "Password changed from X to Y", "Rotated the password from X".
+_CHANGED = r"chang|rotat|reset|updat|switch|went|alter|mud|troc|cambi"
+_CHANGE_VERB = re.compile(rf"(?:{_CHANGED})\w{{0,4}}(?: \w{{1,12}}){{0,3}} $", re.IGNORECASE)
+_LAST_VERB = re.compile(r"\S{0,3} (?:geändert|gewijzigd|veranderd)")  # in German and Dutch
+_FROM = re.compile(
+    rf"""{_CLOSING}:?{_CLOSING}(?P<qualifier>[\w ,()-]{{0,50}}?)\s(?:from|de|von|van):?
+    {_SPACE_OR_WRAP}""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_ONLY_CHANGED = re.compile(
+    rf"(?: for(?: \w+){{1,3}}?)?(?: (?:was|has|been|got|is))*(?: (?:{_CHANGED})\w*)?", re.IGNORECASE
+)
+_TO = re.compile(rf",?\s(?:to|para|a|à|auf|zu|naar|→|--?>):?{_SPACE_OR_WRAP}", re.IGNORECASE)
 _VALUE_END = re.compile(
     r"""[.,;*`"')\]}]{0,4}[ \t]{0,40}(?:$|[|(#<，。）]|//|[-–—/] |\^\w|[\w-]{1,20}:)|[,;] """, re.M
 )
@@ -100,9 +116,12 @@ class FoundLabel:
                 if connector := pattern.match(self.text, self.end):
                     for span in self._after_connector(connector):
                         yield span
-                        yield from self._replacement(span[1])
+                        yield from self._replacement(span[1], connector["verb"] or "")
+            yield from self._from_and_to()
             if gap := _NAME_END.match(self.text, self.end):
-                yield from self._adjacent(gap.end())
+                for span in self._adjacent(gap.end()):
+                    yield span
+                    yield from self._replacement(span[1])
         yield from self._nearby()
 
     def _after_connector(self, connector: re.Match[str]) -> Iterator[Span]:
@@ -151,14 +170,48 @@ class FoundLabel:
         ):
             yield start, end
 
-    def _replacement(self, position: int) -> Iterator[Span]:
+    def _replacement(self, position: int, verb: str = "") -> Iterator[Span]:
         """The other value, where a line keeps both the old one and the new."""
         link = _REPLACEMENT.match(self.text, position)
         if link and link.lastgroup and (value := VALUE.match(self.text, link.end())):
             start, end = value_span(value)
-            is_certain = bool(link["struck"] and _VALUE_END.match(self.text, end))
-            if is_value_of(self.kind, self.text[start:end], is_certain):
+            word = self.text[start:end]
+            is_due = link["now"] and verb.split()[:1] in (["was"], ["used"])  # "was X, now Y"
+            is_placed = link["struck"] or (is_due and not _is_statement(verb, word))
+            if is_value_of(self.kind, word, bool(is_placed and _VALUE_END.match(self.text, end))):
                 yield start, end
+
+    def _from_and_to(self) -> Iterator[Span]:
+        """`Password changed from X to Y`. Without a verb of change, "from" names a source."""
+        text, kind = self.text, self.kind
+        link = _FROM.match(text, self.end)
+        if not link or not (old := VALUE.match(text, link.end())):
+            return
+        between, spans = link["qualifier"], [value_span(old)]
+        to = _TO.match(text, old.end()) or _TO.match(text, spans[0][1])
+        if to and (new := VALUE.match(text, to.end())):
+            spans.append(value_span(new))
+        has_verb = _CHANGE_VERB.search(f"{between} ") or _CHANGE_VERB.search(self.before)
+        if not (has_verb or _LAST_VERB.match(text, spans[-1][1])):
+            return
+        words = [text[start:end] for start, end in spans]
+        # Plain words count only as a pair: "changed from marzipan to tulips", but not "from home".
+        is_certain = (
+            kind is LabelKind.PASSWORD
+            and len(spans) == 2
+            and bool(_ONLY_CHANGED.fullmatch(between))
+            and (
+                any(map(is_password_like, words))
+                or bool(
+                    _VALUE_END.match(text, spans[1][1])
+                    and text[self.end - 1] != "s"
+                    and all(is_value_of(kind, word, True) for word in words)
+                )
+            )
+        )
+        for span, word in zip(spans, words, strict=True):
+            if is_value_of(kind, word, is_certain):
+                yield span
 
     def _is_wifi_key(self) -> bool:
         return any(word in self.before.lower() for word in ("ssid", "wifi", "wi-fi", "wlan"))
