@@ -1,6 +1,7 @@
 """What of a note is worth showing for a query."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 
 from indexers.search.query import Query
@@ -10,6 +11,9 @@ from indexers.vault.words import split_words
 
 _MAX_BARE_CHARS = 400
 _MAX_PROPERTIES = 4
+_MAX_FRAGMENT_WORDS = 3
+_MAX_CHUNKS_READ = 30
+_SHORT_FIELD = re.compile(r"^[- ]*\w[\w -]{0,20}:(?: +\S+){0,4} *$", re.MULTILINE)
 _TAGS_AND_FIELDS = re.compile(r"^[\w ]{1,20}:\s*(?=#)|(?<!\S)#\S+|<%.*?%>", re.MULTILINE)
 _FIELD_LINE = re.compile(r"^[- ]*\w[\w /-]{0,60}:: .*", re.MULTILINE)
 
@@ -31,6 +35,41 @@ def _opening_has_content(chunk: Chunk) -> bool:
     own = split_words(_TAGS_AND_FIELDS.sub("", _FIELD_LINE.sub("", text) if "::" in text else text))
     is_navigation = len(chunk.headings) < 2 and not chunk.is_entry and "\n- " not in text
     return bool(set(own) - set(chunk.targets.split()) if is_navigation else own)
+
+
+def shown_chunk(note: Note, best: Sequence[Chunk], query: Query | None) -> Chunk:
+    """The first of a note's best chunks, unless it is a fragment that the query does not ask for.
+
+    Each chunk is scored with its note's title, so when the title matches, the shortest chunk wins.
+    """
+    chunk = best[0]
+    if note.has_entries or not chunk.text or not _is_fragment(chunk):
+        return chunk
+    wanted = query.terms() if query else set()
+    labels = _terms(" ".join((*chunk.headings, chunk.context)), note) - _terms(note.title, note)
+    if wanted & (labels | _terms(chunk.text, note)):
+        return chunk
+    first = enumerate(note.chunks[:_MAX_CHUNKS_READ])
+    others = (*best[1:], *(other for number, other in first if has_content(note, number)))
+    whole = (other for other in others if not _is_fragment(other))
+    return max(whole, key=lambda other: len(wanted & _terms(other.text, note)), default=chunk)
+
+
+def _is_fragment(chunk: Chunk) -> bool:
+    """Whether it is only a few words or short fields: "Accepted", "Date: 2019-06-24"."""
+    if len(chunk.text) > _MAX_BARE_CHARS:
+        return False
+    rest = _SHORT_FIELD.sub("", chunk.text)
+    return rest.count(" ") < 10 and len(split_words(rest)) <= _MAX_FRAGMENT_WORDS
+
+
+def fragment_line(note: Note, fragment: Chunk, query: Query | None) -> str:
+    """A line for a fragment that was passed over but may answer by meaning: "Allergy: Peanuts"."""
+    is_known = fragment.text.lower() == note.status or note.date in fragment.text
+    if is_known or not query or query.terms() <= _terms(note.title, note):
+        return ""
+    labels = [heading for heading in fragment.headings[-1:] if heading != note.title]
+    return ": ".join((*labels, fragment.text)) + "\n"
 
 
 def shown_text(note: Note, chunk: Chunk, query: Query | None) -> str:

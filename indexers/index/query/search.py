@@ -13,7 +13,7 @@ from indexers.search import weights
 from indexers.search.condense import condense_prompt
 from indexers.search.filters import Filters
 from indexers.search.no_match import nothing_fits
-from indexers.search.passages import shown_text
+from indexers.search.passages import fragment_line, shown_chunk, shown_text
 from indexers.search.query import Query
 from indexers.search.ranking import Mask, R, Ranked, Ranking, in_order, search_words
 from indexers.search.short_notes import lift_short_notes
@@ -37,13 +37,20 @@ class Hit(Ranked):
 
     @property
     def chunk(self) -> Chunk:
-        """A heading above an embed may match best, but has nothing to show."""
-        return next((c for c in self.chunks if c.text or c.context), self.chunks[0])
+        """The passage to show."""
+        return shown_chunk(self.note, self._not_empty(), self.query)
 
     @property
     def text(self) -> str:
         """The best passage, and the properties that answer the query."""
-        return shown_text(self.note, self.chunk, self.query)
+        chunk, best = self.chunk, self._not_empty()[0]
+        text = shown_text(self.note, chunk, self.query)
+        is_shown = chunk == best or best.text in text
+        return text if is_shown else fragment_line(self.note, best, self.query) + text
+
+    def _not_empty(self) -> list[Chunk]:
+        """A heading above an embed may match best, but has nothing to show."""
+        return [chunk for chunk in self.chunks if chunk.text or chunk.context] or self.chunks
 
 
 @dataclass

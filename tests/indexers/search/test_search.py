@@ -125,6 +125,24 @@ def test_a_passage_with_text_is_shown_before_a_bare_heading(open_vault):
     assert open_vault.call("search", query="kyoto temples")["results"][0]["text"]
 
 
+def test_a_match_by_title_is_not_shown_by_a_fragment(open_vault):
+    decision = "The provider runs it for us from now on, so we have no machines to patch."
+    record = "# 25. Use Redis\n\nDate: 2019-06-24\n\n## Status\n\nAccepted\n\n## Decision\n\n"
+    open_vault.write("0025-use-redis.md", record + decision)
+    open_vault.write("Sam.md", "## Allergy\n\nPeanuts\n\n## Work\n\nRuns the depot in Leeds.")
+    open_vault.sync()
+
+    def shown(query, mode="hybrid"):
+        return open_vault.call("search", query=query, mode=mode)["results"][0]
+
+    for mode in ("hybrid", "keyword", "semantic"):
+        for query in ("redis", "redis sidecar"):
+            result = shown(query, mode)
+            assert (result["text"], result["heading"], result["line"]) == (decision, "Decision", 9)
+    assert shown("redis status")["text"] == "Accepted"
+    assert "Peanuts" in shown("which nuts is Sam unable to eat")["text"]
+
+
 def test_the_end_of_a_dense_chunk_is_embedded(open_vault):
     noise = " ".join("x.y,z;" for _ in range(60))  # a token for each character, past the window
     open_vault.write("1/a.md", noise + " The volcano erupted and lava buried the village.")
