@@ -172,6 +172,28 @@ def test_a_rewording_is_told_from_a_contradiction(open_vault):
         open_vault.call("forget", note=result["path"])
 
 
+def test_another_value_for_the_same_subject_is_a_contradiction(notes):
+    for old, new, is_contradiction in (
+        ("We now deploy on Fridays.", "Deploys happen on Mondays.", True),
+        ("Standup is at 9:30.", "We hold the team standup at 10.", True),
+        ("Logs are kept for two weeks.", "We delete logs after 90 days.", True),
+        ("The audit takes place in March.", "Our security audit is in October.", True),
+        ("We use Node 18.", "The frontend runs on Node 22, because of Vite.", True),
+        ("We now run our CI on Jenkins.", "CI is on Buildkite.", True),
+        ("Our tests use Postgres.", "Tests run in Docker.", False),
+        ("We now deploy on Fridays.", "Deploys take 20 minutes.", False),
+        ("We now deploy on Fridays.", "The retro happens on Mondays.", False),
+        ("Staging deploys are on Fridays.", "We now deploy production on Mondays.", False),
+        ("Standup is at 9:30.", "Standup takes 15 minutes.", False),
+        ("We ship on Tuesdays. Nothing ships on Fridays.", "Shipping happens on Tuesdays.", False),
+    ):
+        first, second = remember(notes, old), remember(notes, new)
+        found = [other["text"] for other in second["similar"] if other["relation"] == "contradicts"]
+        assert found == ([old] if is_contradiction else []), new
+        for result in (first, second):
+            notes.call("forget", note=result["path"])
+
+
 def test_a_hidden_duplicate_is_not_named_to_claude(notes):
     notes.write("Diary/Monday.md", FACT)
     notes.set("claude.exclude", "Diary")
