@@ -44,7 +44,7 @@ class MemoryWriter:
         data = read_bytes(path) if path.exists() else b""
         if not block.split(data) and not self._view.notes():
             return  # nothing to list, and the folder may be a bare mount point
-        rendering = self._render(data)
+        rendering = self.rendering(data)
         if rendering == self._written and block.is_filled(data) and not repair:
             return
         # An unmounted drive sends no event, and a file of ours would pass for the whole vault.
@@ -54,7 +54,9 @@ class MemoryWriter:
             _create_or_update(
                 self._root / page.path, _NEW_PAGE, partial(block.with_block, lines=page.lines)
             )
-        _create_or_update(path, b"", lambda data: block.with_block(data, self._render(data).lines))
+        _create_or_update(
+            path, b"", lambda data: block.with_block(data, self.rendering(data).lines)
+        )
         wanted = {page.path for page in rendering.pages}
         ours = [page.path for page in self._written.pages] if self._written else []
         self._remove_pages({*old_pages, *ours} - wanted)
@@ -78,7 +80,8 @@ class MemoryWriter:
             ):
                 self._remove_page(self._root / page)
 
-    def _render(self, data: bytes) -> Rendering:
+    def rendering(self, data: bytes) -> Rendering:
+        """The block and the pages for a `MEMORY.md` that holds `data`."""
         own_text = decode(block.outside(data)).strip()
         targets = {link.target for link in read_body(own_text).links}
         with self._view.lock:

@@ -11,7 +11,9 @@ from daemon.api.registry import USER_AND_CLAUDE, Params, operation
 from daemon.features.notes.editor import NoteEditor
 from daemon.features.notes.sections import find_section
 from daemon.features.notes.versions import version
+from daemon.runtime.runtime import Runtime
 from indexers.base.errors import NotewatchError
+from indexers.base.paths import vault_path
 from indexers.index.view import VaultView
 from indexers.privacy.file_text import FileText
 from indexers.vault.note import Note
@@ -47,14 +49,33 @@ class NoteText(Struct, omit_defaults=True):
 
 
 @operation("read", USER_AND_CLAUDE)
-def read(params: ReadParams, view: VaultView, editor: NoteEditor) -> NoteText:
+def read(params: ReadParams, view: VaultView, editor: NoteEditor, runtime: Runtime) -> NoteText:
+    try:
+        note, section = editor.find_part(params.note, params.section)
+    except NotewatchError:
+        from indexers.memory_index.reading import read_memory_index
 
-    note, section = editor.find_part(params.note, params.section)
+        name = params.note.strip().removeprefix("./")
+        path = (vault_path(str(view.root), name) if name.startswith("/") else None) or name
+        path = path if is_note_path(path) else f"{path}.md"
+        if index := read_memory_index(view, runtime.settings.memory_index.folder, path):
+            return _part(path, index, params.section, params)
+        raise
     file = (
         view.read(note)
         if is_note_path(note.path)
         else FileText(_attachment_markdown(note), note.digest)
     )
+    result = _part(note.path, file, section, params)
+    result.status = note.status
+    if note.superseded_by:
+        result.warnings.insert(0, f"It is superseded by {note.superseded_by}.")
+    elif note.is_retired:
+        result.warnings.insert(0, f"It is {note.status}.")
+    return result
+
+
+def _part(path: str, file: FileText, section: str, params: ReadParams) -> NoteText:
     total = file.total_lines
     start, end = 0, total
     if section and params.lines != "":
@@ -67,23 +88,12 @@ def read(params: ReadParams, view: VaultView, editor: NoteEditor) -> NoteText:
     lines = file.lines(start, end, params.max_bytes)
     shown = _lines_that_fit(lines, params.max_bytes) if params.max_bytes else lines
     last = start + len(shown)
-    warnings = [f"It is superseded by {note.superseded_by}."] if note.superseded_by else []
-    if note.is_retired and not warnings:
-        warnings.append(f"It is {note.status}.")
+    warnings = []
     if shown and shown[-1] != lines[len(shown) - 1]:
         warnings.append(f"Line {last} is too long to show whole.")
     if last < end:
         warnings.append(f"There is more: read lines {last + 1}-{end}.")
-    return NoteText(
-        note.path,
-        version(file.digest),
-        start + 1,
-        last,
-        total,
-        "".join(shown),
-        warnings,
-        note.status,
-    )
+    return NoteText(path, version(file.digest), start + 1, last, total, "".join(shown), warnings)
 
 
 def _attachment_markdown(attachment: Note) -> str:

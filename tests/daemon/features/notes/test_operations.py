@@ -67,7 +67,7 @@ def test_only_indexed_notes_can_be_reached(notes, home):
     notes.sync()
     notes.write("Work/Plan.md", "---\nprivate: true\n---\nMine")  # and not synced
     names = ("../home/Outside.md", str(outside), "Link", "Linked/Outside.md", ".git/config", "")
-    for name in (*names, "Ignored", "Data.txt", "Plan", "MEMORY.md", "Work", "a\0b", "x" * 4000):
+    for name in (*names, "Ignored", "Data.txt", "Plan", "Work", "a\0b", "x" * 4000):
         for method, more in (("read", {}), ("edit", {"append": "x"}), ("forget", {})):
             with pytest.raises(NotewatchError, match=r"no indexed note|not the path"):
                 notes.call(method, note=name, **more)
