@@ -1,13 +1,12 @@
 """The one place where the parts are made and wired together."""
 
-import importlib
 from collections.abc import Collection
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
 
 from daemon.api.gate import Gate, Parts
 from daemon.api.hook_payload import HookListeners, HookObservers
+from daemon.api.registry import all_operations
 from daemon.features.activity.calls import record_call
 from daemon.features.activity.log import ActivityLog
 from daemon.features.cache.stage import CacheStage
@@ -19,7 +18,7 @@ from daemon.features.git.snapshot import Committer
 from daemon.features.graph.mirror import MirrorStage
 from daemon.features.index.embedding import EmbeddingStage
 from daemon.features.index.loading import load_index
-from daemon.features.index.model_choice import ModelLoader, Preloaded, model_cache_dir
+from daemon.features.index.model_choice import ModelLoader, model_cache_dir
 from daemon.features.index.store_stage import StoreStage
 from daemon.features.index.sync import Syncer
 from daemon.features.journal.capture import CaptureStage
@@ -53,13 +52,12 @@ from daemon.runtime.state import open_records
 from daemon.settings.file import load_settings
 from daemon.settings.paths import VaultPaths
 from daemon.settings.schema import Settings
-from indexers.index.index import Index
 from indexers.index.protected_scan import open_protections
 from indexers.index.reconcile import Reconciler
-from indexers.index.store import Store
 from indexers.index.view import VaultView
 from indexers.privacy.audience import Audience
 from indexers.privacy.outbound import OutboundGate
+from indexers.store.lance.reader import TableReader
 
 
 class App:
@@ -70,13 +68,12 @@ class App:
         paths: VaultPaths,
         writer: Lock,
         is_daemon: bool,
-        loaded: tuple[Store, Index] | None = None,
-        preloaded: Preloaded | None = None,
+        reader: TableReader | None = None,
     ) -> None:
         self.runtime = runtime = Runtime(paths, is_daemon, load_settings(paths))
         self.records = records = open_records(runtime.state)
 
-        self.store, index = loaded or load_index(paths, writer)
+        self.store, index, preloaded = load_index(paths, writer, reader)
         self.index = index
         protections = open_protections(runtime.root, records)
         self.reconciler = reconciler = Reconciler(runtime.root, index, protections)
@@ -91,7 +88,7 @@ class App:
         self.privacy = PrivacyStage(runtime, policy, protections, pipeline)
         self.caching = caching = CacheStage(runtime, index, pipeline)
         self.models = models = LanguageModels(caching.cache, records, outbound)
-        model_loader = ModelLoader(records, caching.cache, outbound, preloaded or {})
+        model_loader = ModelLoader(records, caching.cache, outbound, preloaded)
         self.embedding = EmbeddingStage(runtime, index, pipeline, self.saving, model_loader)
         self.editors = {
             view.audience: NoteEditor(view, runtime, pipeline, self.embedding)
@@ -201,11 +198,5 @@ class App:
             self.pipeline.refresh_or_raise(paths)
 
 
-def _register_operations() -> None:
-    """Imports every module that is named `operations`, or lies in a package of that name."""
-    top = Path(__file__).parent
-    for file in (*top.rglob("operations.py"), *top.rglob("operations/[!_]*.py")):
-        importlib.import_module(".".join(file.relative_to(top.parent).with_suffix("").parts))
-
-
-_register_operations()
+if __name__ == "__main__":  # how a daemon checks that newly installed code loads
+    all_operations()

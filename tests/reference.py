@@ -5,7 +5,7 @@ from pathlib import Path
 
 from msgspec.structs import fields
 
-from daemon.api.registry import OPERATIONS
+from daemon.api.registry import all_operations
 from daemon.cli.catalog import render_catalog
 from daemon.cli.parser import CATALOG, build_parser
 
@@ -42,7 +42,7 @@ def _row(action):
 
 def _methods():
     yield "## Socket methods\n\nRequired parameters are bold.\n\n| Method | Parameters |\n|---|---|"
-    for name, operation in sorted(OPERATIONS.items()):
+    for name, operation in sorted(all_operations().items()):
         given = fields(operation.params)
         names = [f"**{f.encode_name}**" if f.required else f.encode_name for f in given]
         yield f"| `{name}` | {', '.join(names)} |"

@@ -102,13 +102,15 @@ def test_the_hook_does_without_the_slow_parts_of_the_standard_library():
     assert not {"json", "re", "typing", "pathlib"} & loaded_by("daemon.hook")
 
 
-def test_the_store_is_read_before_the_slow_imports_and_loaded_before_the_rest():
+def test_the_store_is_read_before_the_slow_imports_and_a_start_imports_only_what_it_needs():
     assert not {"numpy", "tantivy", "yaml"} & loaded_by("daemon.cli.main, daemon.cli.opening")
-    later = {"apscheduler", "watchdog", "onnxruntime", "ahocorasick_rs"}
-    assert not later & loaded_by("daemon.features.index.loading")
+    later = {"apscheduler", "yaml", "markdown_it", "onnxruntime", "ahocorasick_rs"}
+    assert not later & loaded_by("daemon.cli.foreground")
 
 
 def test_the_daemon_loads_heavy_libraries_only_on_first_use():
     heavy = {"lancedb", "pyarrow", "neo4j", "kglite", "openai", "PIL", "onnx", "redis"}
     heavy |= {"mcp", "mcp_types", "pydantic"}
-    assert not heavy & loaded_by("daemon.cli.foreground, daemon.app")
+    assert not heavy & loaded_by(
+        "daemon.cli.foreground, daemon.runtime.scheduler; daemon.app.all_operations()"
+    )

@@ -4,9 +4,12 @@ An operation is a function in a feature's `operations` module. Its `params` argu
 Each other argument is a part of the app, which the gate finds by its type.
 """
 
+import importlib
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 import msgspec
@@ -59,7 +62,12 @@ class Operation:
             ) from None
 
 
-OPERATIONS: dict[str, Operation] = {}  # importing `daemon.app` fills it
+_OPERATIONS: dict[str, Operation] = {}  # importing their modules fills it
+# The modules of what a start is usually asked first, which is answered without importing the rest.
+_ASKED_FIRST = {
+    "search": "daemon.features.search.operations.search",
+    "progress": "daemon.features.status.operations",
+}
 
 
 def operation(
@@ -69,15 +77,27 @@ def operation(
     answers: Audience | None = None,
 ) -> Callable[[F], F]:
     def register(function: F) -> F:
-        OPERATIONS[name] = Operation(name, function, callers, needs, answers)
+        _OPERATIONS[name] = Operation(name, function, callers, needs, answers)
         return function
 
     return register
 
 
+@cache
+def all_operations() -> Mapping[str, Operation]:
+    """Imports every module that is named `operations`, or lies in a package of that name."""
+    top = Path(__file__).parents[1]
+    for file in (*top.rglob("operations.py"), *top.rglob("operations/[!_]*.py")):
+        importlib.import_module(".".join(file.relative_to(top.parent).with_suffix("").parts))
+    return _OPERATIONS
+
+
 def find_operation(method: str) -> Operation:
     """`graph query` may also be spelt `graph.query` or `graph_query`."""
-    found = OPERATIONS.get(re.sub(r"[._/]", " ", method))
+    if module := _ASKED_FIRST.get(method):
+        importlib.import_module(module)
+        return _OPERATIONS[method]
+    found = all_operations().get(re.sub(r"[._/]", " ", method))
     if not found:
         raise UnknownOperationError(f"There is no method {method[:80]!r}.")
     return found

@@ -11,8 +11,7 @@ from typing import Any
 
 from msgspec import inspect
 
-import daemon.app  # it registers the operations
-from daemon.api.registry import OPERATIONS, Operation
+from daemon.api.registry import Operation, all_operations
 from daemon.terminal.command import COMMANDS
 
 # An operation that is only part of a command, such as `enrich stop`, is left out too.
@@ -22,14 +21,14 @@ _SCALARS = {inspect.StrType: "str", inspect.IntType: "int", inspect.FloatType: "
 
 
 def render_catalog() -> str:
-    top = Path(daemon.__file__).parent
+    top = Path(__file__).parents[1]
     for file in (*top.rglob("commands.py"), *top.rglob("commands/[!_]*.py")):
         importlib.import_module(".".join(file.relative_to(top.parent).with_suffix("").parts))
     catalog: dict[str, dict[str, Any]] = {
         name: {"module": command.show.__module__, "summary": command.summary}
         for name, command in COMMANDS.items()
     }
-    for name, operation in OPERATIONS.items():
+    for name, operation in all_operations().items():
         is_part = name.rpartition(" ")[0] in COMMANDS and name not in COMMANDS
         if name not in _SOCKET_ONLY and not is_part:
             summary = (operation.run.__doc__ or f"Run `{name}`.").partition("\n")[0]

@@ -9,6 +9,7 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import partial
 
 from daemon.api.client import Client
+from daemon.api.registry import all_operations
 from daemon.api.server import Server
 from daemon.app import App
 from daemon.cli.opening import STOP_SIGNALS
@@ -20,13 +21,13 @@ from daemon.runtime.locks import SERVING, STARTING, STOPPING, DaemonLock, Lock
 from daemon.runtime.pipeline import RefreshError
 from daemon.runtime.priority import lower_background_threads
 from daemon.runtime.process import daemon_command
-from daemon.runtime.scheduler import Scheduler
 from daemon.runtime.self_check import RepairCheck, SelfCheck
 from daemon.runtime.stage import Health
 from daemon.runtime.state_repair import StateLostError, StateRepair
 from daemon.runtime.systemd_notify import Notifier
 from daemon.runtime.watcher import Watcher
 from daemon.settings.paths import VaultPaths
+from daemon.settings.schema import Settings
 from indexers.base.errors import NotewatchError
 from indexers.privacy.audience import Audience
 from indexers.privacy.masking import mask_secrets
@@ -34,6 +35,7 @@ from indexers.vault.scan import MEMORY_FILE
 
 log = logging.getLogger(__name__)
 
+_FIRST_ANSWER_SECONDS = 0.2  # after the socket opens, in which more imports would delay it
 _WARM_UP_SECONDS = 0.3  # after the model has loaded, so that the first answer comes first
 
 
@@ -67,19 +69,16 @@ class Daemon:
         paths, stopping = self._paths, app.runtime.stopping
         app.runtime.is_outdated = self._code.is_outdated
         watcher = Watcher(paths.vault, partial(_hint, app))
-        scheduler = Scheduler(self._reload, app.pipeline, app.stages, watcher)
         app.stages.reporters += [watcher.health, self._code_health]
-        app.loader.listeners.append(scheduler.configure)
+        app.loader.listeners.append(partial(_start_watching, watcher))
         stack.enter_context(app)
-        stack.enter_context(scheduler)
+        stack.callback(watcher.stop)
         server = Server(paths.socket, McpServer(paths.vault, app.gate).call)
         stack.enter_context(closing(server))
         liveness = Liveness(partial(prove_alive, app), self._restart, self._notifier)
         checks = [
             RepairCheck("state", self._check_state),
             RepairCheck("socket", server.check),
-            RepairCheck("watches", scheduler.check_watches),
-            RepairCheck("clock", scheduler.check_clock),
             RepairCheck("code", self._check_code),
             RepairCheck("progress", liveness.check),
         ]
@@ -89,6 +88,18 @@ class Daemon:
         lower_background_threads()
         self._lock.announce(SERVING)
         self._notifier.send("READY=1")
+        if stopping.wait(_FIRST_ANSWER_SECONDS):
+            return
+        all_operations()
+        from daemon.runtime.scheduler import Scheduler
+
+        scheduler = Scheduler(self._reload, app.pipeline, app.stages, watcher)
+        app.loader.add_listener(scheduler.configure)
+        stack.enter_context(scheduler)
+        checks += [
+            RepairCheck("watches", scheduler.check_watches),
+            RepairCheck("clock", scheduler.check_clock),
+        ]
         liveness.start(stopping)
 
     def _stop(self, *_: object) -> None:
@@ -164,6 +175,12 @@ def _warm_up(app: App) -> None:
         claude.projects().find(app.runtime.root.name)
         _ = claude.model and claude.model.calibration.generic_prompts
         release_memory()
+
+
+def _start_watching(watcher: Watcher, settings: Settings) -> None:
+    """It comes before the first scan, so that no change falls between the two."""
+    if not settings.watch.poll:
+        watcher.check()
 
 
 def _hint(app: App, path: str) -> None:

@@ -1,7 +1,7 @@
 """Opening a vault quickly, in an order that keeps two cores busy.
 
-A worker reads the store while the index's code is imported. Then tantivy builds the keyword index,
-and the model loads, while the rest of the app is imported.
+A worker reads the store while the app is imported. Then tantivy builds the keyword index, and the
+model loads, while the notes are decoded.
 """
 
 import gc
@@ -43,15 +43,9 @@ def open_app(paths: VaultPaths, writer: Lock, is_daemon: bool) -> "App":
     folder = Path(paths.state, INDEX_FOLDER)
     reader = TableReader(folder, writer.descriptor) if folder.exists() else None
     gc.disable()  # loading makes millions of objects that stay, and no garbage
-    from daemon.features.index.loading import load_index
-
-    store, index = load_index(paths, writer, reader)
-    from daemon.features.index.model_choice import preload_model
-
-    preloaded = preload_model(paths, store.fullest_model())
     from daemon.app import App
 
-    app = App(paths, writer, is_daemon, (store, index), preloaded)
+    app = App(paths, writer, is_daemon, reader)
     gc.freeze()
     gc.enable()
     return app

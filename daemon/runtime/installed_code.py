@@ -86,7 +86,7 @@ def _import_failure() -> str:
     """Every later version must keep `daemon.app`, or this one would not restart into it."""
     try:
         done = subprocess.run(
-            [sys.executable, "-P", "-c", "import daemon.app"],
+            [sys.executable, "-P", "-m", "daemon.app"],
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,

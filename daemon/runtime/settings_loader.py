@@ -38,6 +38,12 @@ class SettingsLoader:
         self.check()
         self._apply(self._runtime.settings)
 
+    def add_listener(self, listener: Callable[[Settings], None]) -> None:
+        """For a part that starts late. It is given the current settings at once."""
+        with self._lock:
+            self.listeners.append(listener)
+            listener(self._runtime.settings)
+
     def reload(self) -> None:
         """If the file is wrong or has gone, this raises, and the earlier settings stay."""
         with self._lock:

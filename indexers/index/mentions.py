@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from indexers.base.patterns import lazy_pattern
 from indexers.graph.results import Mention
 from indexers.graph.schema import normal_name, unaccented
 from indexers.index.view import VaultView
@@ -13,7 +14,7 @@ _QUOTE_CHARS = 240
 _MAX_NAMES = 20
 _CANDIDATES = 2000
 _ACRONYM_CHARS = 3
-_INSIDE_WORD = re.compile(rf"[^\W{CJK}]{{2}}")  # in a script that has spaces between its words
+_INSIDE_WORD = lazy_pattern(rf"[^\W{CJK}]{{2}}")  # in a script that has spaces between its words
 
 
 class Names:

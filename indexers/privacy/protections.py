@@ -100,7 +100,7 @@ class Protections:
         with self.lock:
             for path, content in digests.items():
                 stamp = self._entries.get(path)
-                if stamp and text_id(path) not in self._all and rules.of_file(path):
+                if stamp and rules.of_file(path) and text_id(path) not in self._all:
                     for ancestor in (*sorted(folders_above([path])), path):
                         if text_id(ancestor) not in self._all:
                             found = _new_protection(ancestor, self._entries.get(ancestor))

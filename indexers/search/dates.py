@@ -10,6 +10,7 @@ from contextlib import suppress
 from datetime import date, timedelta
 from functools import cache
 
+from indexers.base.patterns import lazy_pattern
 from indexers.vault.date_words import LANGUAGE_CODES, MONTHS, WEEKDAYS, translations
 from indexers.vault.dates import find_date
 from indexers.vault.language import detect_language, stop_languages
@@ -20,8 +21,8 @@ Period = tuple[date, date]
 Phrase = tuple[str, ...]
 
 _UNIT_DAYS = {"day": 1, "week": 7, "month": 30, "year": 365}
-_WORD = re.compile(rf"\d+|[{CJK}]|[^\d{CJK}]+")
-_RELATIVE = re.compile(r"(\d) (day|week|month|year) ago")
+_WORD = lazy_pattern(rf"\d+|[{CJK}]|[^\d{CJK}]+")
+_RELATIVE = lazy_pattern(r"(\d) (day|week|month|year) ago")
 _MAX_PHRASE = 5
 # What dateparser lacks: the words that make a month or a weekday a date, and some spoken forms.
 _OWN_PHRASES = {

@@ -1,13 +1,12 @@
 """Which words of a passage match the query."""
 
-import re
-
+from indexers.base.patterns import lazy_pattern
 from indexers.search.query import Query
 from indexers.search.terms import terms
 from indexers.search.word_parts import part_terms
 from indexers.vault.words import CJK, SOUTHEAST_ASIAN, WORD_OR_LETTER
 
-_OVERLAPPING = re.compile(rf"(?=([{CJK}]{{2}}|[{SOUTHEAST_ASIAN}]{{3}}))")
+_OVERLAPPING = lazy_pattern(rf"(?=([{CJK}]{{2}}|[{SOUTHEAST_ASIAN}]{{3}}))")
 
 
 def matched_words(query: Query, text: str, language: str) -> list[str]:

@@ -1,12 +1,12 @@
 """From text to the terms that keyword search compares."""
 
-import re
 import unicodedata
 from collections.abc import Callable
 from functools import cache, lru_cache
 
 from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
 
+from indexers.base.patterns import lazy_pattern
 from indexers.vault.words import CJK, MARKS, SOUTHEAST_ASIAN
 
 _WORDS = (
@@ -16,10 +16,10 @@ _WORDS = (
     .filter(Filter.ascii_fold())
     .build()
 )
-_SIGNED_NAME = re.compile(r"(?<=[A-Za-z])\+\+|(?<=\b[CFcf])#(?!\w)")  # C++ and C# are not C
-_CJK_RUN = re.compile(f"[{CJK}]+")
-_SOUTHEAST_ASIAN_RUN = re.compile(f"[{SOUTHEAST_ASIAN}]+")
-_OTHER_SCRIPT = re.compile("[\u0300-\u1dff\u1f00-\u1fff]")  # from Greek to Khmer
+_SIGNED_NAME = lazy_pattern(r"(?<=[A-Za-z])\+\+|(?<=\b[CFcf])#(?!\w)")  # C++ and C# are not C
+_CJK_RUN = lazy_pattern(f"[{CJK}]+")
+_SOUTHEAST_ASIAN_RUN = lazy_pattern(f"[{SOUTHEAST_ASIAN}]+")
+_OTHER_SCRIPT = lazy_pattern("[\u0300-\u1dff\u1f00-\u1fff]")  # from Greek to Khmer
 # People leave out the accents of Greek and the vowel marks of Hebrew and Arabic. In other scripts,
 # only the marks go at which tantivy would cut a word.
 _FOLDED = str.maketrans(

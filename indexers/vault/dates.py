@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from indexers.base.patterns import lazy_pattern
 from indexers.vault.body import Block
 from indexers.vault.date_words import is_weekday, month_number
 from indexers.vault.labelled import LabelledValue
@@ -26,9 +27,9 @@ _YEAR = r"(?P<year>(?:1[89]|2[01])\d\d)"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|º)?"
 _NAME = r"(?P<name>[^\W\d_]{3,14})"
 _GAP = r"[-_,./ ]{1,3}(?:(?:of|de|del) )?"
-_HAS_YEAR = re.compile(_YEAR)
+_HAS_YEAR = lazy_pattern(_YEAR)
 _FORMS = [
-    re.compile(rf"(?<![\dA-Za-z])(?<!\d\.){form}(?!\d|\.\d)", re.IGNORECASE)
+    lazy_pattern(rf"(?<![\dA-Za-z])(?<!\d\.){form}(?!\d|\.\d)", re.IGNORECASE)
     for form in (
         # `2024.1.5` is a version, so dots need two digits.
         rf"{_YEAR}(?:[-/_ ]|\. |\.(?=\d\d\.\d\d))(?P<month>\d\d?)(?:[-/_ ]|\. ?)(?P<day>\d\d?)",
@@ -40,10 +41,10 @@ _FORMS = [
         rf"{_YEAR}{_GAP}(?:\d\d[-_ ])?{_NAME}{_GAP}{_DAY}",
     )
 ]
-_ISO_START = re.compile(r"\d{4}-\d\d-\d\d")
-_YEAR_FOLDER = re.compile(r"(?:^|/)(\d{4}(?:[-_ ]\d\d)?/.*)")
-_TIME = re.compile(r"T?\d\d?:\d\d\S*(?: [AaPp][Mm])?")
-_TIMESTAMP = re.compile(r"1[0-9]{9}(?:[0-9]{3})?")
+_ISO_START = lazy_pattern(r"\d{4}-\d\d-\d\d")
+_YEAR_FOLDER = lazy_pattern(r"(?:^|/)(\d{4}(?:[-_ ]\d\d)?/.*)")
+_TIME = lazy_pattern(r"T?\d\d?:\d\d\S*(?: [AaPp][Mm])?")
+_TIMESTAMP = lazy_pattern(r"1[0-9]{9}(?:[0-9]{3})?")
 
 
 class WrittenDate(NamedTuple):

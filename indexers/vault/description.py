@@ -6,6 +6,7 @@ from itertools import islice, product, takewhile
 
 from msgspec.structs import replace
 
+from indexers.base.patterns import lazy_pattern
 from indexers.vault.body import Block
 from indexers.vault.kinds import DECISION_HEADINGS
 from indexers.vault.names import name_key, name_keys
@@ -31,28 +32,28 @@ _BOILERPLATE_HEADINGS = name_keys(
 # A description shorter than this is extended by the next sentence.
 _CONCLUSION_CHARS, _OPENING_CHARS = 130, 45
 _REMARK_CHARS = 30  # a whole paragraph as short as "Lost an afternoon." takes the next one too
-_DECIDED = re.compile(
+_DECIDED = lazy_pattern(
     r"(?:^|(?<=[.!?] ))(?:(?:so,? )?(?:we|i)(?:'ll|'ve)? (?:will|(?:have )?(?:decided|chose|chosen)"
     r"|agreed|went with)|decided|agreed|going with|from now|decidimos|escolhemos)\b",
     re.IGNORECASE,
 )
 # A record without such words often tells a story, and then gives the rule.
-_RULE = re.compile(r"(?:^|(?<=[.!?] ))(?:Every|All|Always|Never|Use|Do not|Don't|Sempre|Nunca) ")
+_RULE = lazy_pattern(r"(?:^|(?<=[.!?] ))(?:Every|All|Always|Never|Use|Do not|Don't|Sempre|Nunca) ")
 
-_LABEL = re.compile(r"([^\s:]+(?: [^\s:]+){0,2})(::?) ")  # `Status: done` is data, not a sentence
+_LABEL = lazy_pattern(r"([^\s:]+(?: [^\s:]+){0,2})(::?) ")  # `Status: done` is data, not a sentence
 _METADATA = name_keys("status date author authors deciders tags created updated source owner repo")
-_TEMPLATER = re.compile(r"<%.*?%>", re.DOTALL)
-_CODE_LINE = re.compile(
+_TEMPLATER = lazy_pattern(r"<%.*?%>", re.DOTALL)
+_CODE_LINE = lazy_pattern(
     r"\$?= ?[\w(\[]|\[\[?_?toc_?\]|[^\s:][^:]{0,40}::(?: |$)"
     r"|(?-i:INPUT|BUTTON|VIEW)\[",
     re.IGNORECASE,
 )
-_TASK_BOX = re.compile(r"\A\[.\] ")
-_SENTENCE = re.compile(
+_TASK_BOX = lazy_pattern(r"\A\[.\] ")
+_SENTENCE = lazy_pattern(
     r".{20}(?:[^\n.!?。！？]*+.)+?(?:(?<=[。！？])"
     r"|(?<=[.!?])(?<!\be\.g.)(?<!\bi\.e.)(?<!\bvs.)(?<!\b[DMS]r.)(?<!\b[DS]ra.)(?=\s+[^a-z]|$))"
 )
-_NOT_PROSE = re.compile(r"https?://\S+|#\S+|\{\{.*?\}\}")
+_NOT_PROSE = lazy_pattern(r"https?://\S+|#\S+|\{\{.*?\}\}")
 
 
 def describe(blocks: list[Block], kind: Kind) -> str:

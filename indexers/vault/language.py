@@ -1,12 +1,12 @@
 """Detecting a text's language by its commonest words."""
 
-import re
 from collections import Counter
 from functools import lru_cache
 from itertools import chain
 
 from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
 
+from indexers.base.patterns import lazy_pattern
 from indexers.vault.words import CJK
 
 # tantivy's lists keep most of the filler in a spoken question. These two add to them.
@@ -37,9 +37,9 @@ _STOP_FILTERS = {
 }
 LANGUAGES = ("english", *_STOP_FILTERS, "cjk", "other")
 
-_WORD = re.compile(r"(?<![\w./-])[^\W\d_]+(?![\w/-])")
-_CJK_CHARACTER = re.compile(f"[{CJK}]")
-_NOT_LATIN = re.compile(r"[^\W\d_a-z\u00c0-\u024f\u1e00-\u1eff]")
+_WORD = lazy_pattern(r"(?<![\w./-])[^\W\d_]+(?![\w/-])")
+_CJK_CHARACTER = lazy_pattern(f"[{CJK}]")
+_NOT_LATIN = lazy_pattern(r"[^\W\d_a-z\u00c0-\u024f\u1e00-\u1eff]")
 
 
 @lru_cache(maxsize=20_000)

@@ -4,10 +4,8 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
-
-import yaml
-from frontmatter.default_handlers import YAMLHandler
 
 from indexers.vault.broken_headers import (
     BROKEN_HEADER,
@@ -18,10 +16,7 @@ from indexers.vault.header_entries import Entry, split_entries
 from indexers.vault.paths import fold
 
 MAX_HEADER_CHARS = 1_000_000
-MAX_VALUES = 50_000
-MAX_DEPTH = 32
 
-_HANDLER = YAMLHandler(fm_boundary=re.compile(r"^-{3,}[ \t]*$", re.MULTILINE))
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(\.[0-9]{0,14}[1-9]|\.0)?")
 _WORDS: dict[str, Any] = {"": None, "~": None, "null": None, "true": True, "false": False}
 _NO = {"", "false", "no", "n", "off", "0", "none", "null", "~", "não", "nao", "non", "nein"}
@@ -43,58 +38,6 @@ class Header:
     body_line: int = 1
     private: bool = False
     problem: str = ""
-
-
-class _LimitError(yaml.YAMLError):
-    pass
-
-
-class _Loader(yaml.CBaseLoader):
-    """Builds values from parser events, within limits, and keeps `01234` and `no` as text."""
-
-    def get_single_data(self) -> Any:
-        self._anchors: dict[str, tuple[Any, int]] = {}
-        self._count = 0
-        self.get_event()
-        if isinstance(self.get_event(), yaml.StreamEndEvent):
-            return {}
-        value = self._value(0)
-        while not isinstance(self.get_event(), yaml.StreamEndEvent):  # errors may still follow
-            self._count_values(1, 0)
-        return value
-
-    def _count_values(self, count: int, depth: int) -> None:
-        self._count += count
-        if self._count > MAX_VALUES or depth > MAX_DEPTH:
-            raise _LimitError
-
-    def _value(self, depth: int) -> Any:
-        event: Any = self.get_event()
-        before = self._count
-        self._count_values(1, depth)
-        value: Any
-        if isinstance(event, yaml.AliasEvent):
-            value, size = self._anchors.get(event.anchor or "", (None, 0))
-            self._count_values(size, depth + _depth(value))
-            return value
-        if isinstance(event, yaml.ScalarEvent):
-            value = event.value if event.style else scalar(event.value)
-            self._count_values(len(event.value) // 100, depth)
-        else:
-            items = []
-            while not self.check_event(yaml.SequenceEndEvent, yaml.MappingEndEvent):
-                items.append(self._value(depth + 1))
-            self.get_event()
-            is_list = isinstance(event, yaml.SequenceStartEvent)
-            value = _sequence(items, event.flow_style) if is_list else _mapping(items)
-        if event.anchor:
-            self._anchors[event.anchor] = (value, self._count - before)
-        return value
-
-
-def _depth(value: Any) -> int:
-    items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-    return max((1 + _depth(item) for item in items), default=0)
 
 
 def _sequence(items: list[Any], in_brackets: bool) -> Any:
@@ -164,11 +107,15 @@ def read_header(text: str) -> Header:
 
 
 def _read_header(text: str) -> Header:
+    from yaml import YAMLError
+
+    from indexers.vault.header_yaml import HANDLER, MAX_DEPTH, MAX_VALUES, LimitError
+
     start = text.lstrip()
-    if not _HANDLER.detect(start):
+    if not HANDLER.detect(start):
         return Header({}, text)
     try:
-        source, body = _HANDLER.split(start)
+        source, body = HANDLER.split(start)
     except ValueError:
         if not _KEY_LINE.match(start.partition("\n")[2].lstrip()):
             return Header({}, text, private=_says_private(start))  # a horizontal rule
@@ -176,12 +123,12 @@ def _read_header(text: str) -> Header:
     body_line = text.count("\n", 0, len(text) - len(body)) + 1
     try:
         if len(source) > MAX_HEADER_CHARS:
-            raise _LimitError
-        properties = _HANDLER.load(source, Loader=_Loader)
-    except _LimitError:
+            raise LimitError
+        properties = _load(source)
+    except LimitError:
         problem = f"The properties exceed {MAX_VALUES:,} values, {MAX_DEPTH} levels or 1 MB."
         return Header({}, body, body_line, _says_private(source), problem)
-    except yaml.YAMLError as error:
+    except YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         where = f" near line {mark.line + 1}" if mark else ""
         header = _broken(text, source, f"The properties are not valid YAML{where}.")
@@ -199,11 +146,21 @@ def _read_header(text: str) -> Header:
     return Header(properties, body, body_line, private)
 
 
+def _load(source: str) -> Any:
+    """Unlike YAML's own rules, this keeps `01234` and `no` as text."""
+    from indexers.vault.header_yaml import HANDLER, HeaderLoader
+
+    loader = partial(HeaderLoader, scalar=scalar, sequence=_sequence, mapping=_mapping)
+    return HANDLER.load(source, Loader=loader)
+
+
 def _read_alone(entry: Entry) -> Any:
     """Reads one entry of an invalid header. A value such as `Rule: never deploy` stays text."""
+    from yaml import YAMLError
+
     if not _ANCHOR.search(entry.value):  # each entry could expand to the limit of a whole header
-        with suppress(yaml.YAMLError):
-            if isinstance(read := _HANDLER.load(f"key: {entry.value}", Loader=_Loader), dict):
+        with suppress(YAMLError):
+            if isinstance(read := _load(f"key: {entry.value}"), dict):
                 return read["key"]
     return entry.literal()
 

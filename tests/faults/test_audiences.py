@@ -10,7 +10,7 @@ from itertools import product
 import msgspec.inspect as types
 import pytest
 
-from daemon.api.registry import OPERATIONS
+from daemon.api.registry import all_operations
 from daemon.setup.claude.hooks import EVENTS
 from indexers.base.errors import NotewatchError
 from indexers.privacy.audience import Audience
@@ -173,7 +173,7 @@ def replies(vault, operation, **caller):
 
 def test_no_operation_shows_claude_what_is_held_back(vault, api):
     seen = []
-    for operation in OPERATIONS.values():
+    for operation in all_operations().values():
         if Audience.CLAUDE not in operation.callers:
             with pytest.raises(NotewatchError, match="Only the user"):
                 vault.call(operation.name, for_claude=True)
@@ -188,7 +188,7 @@ def test_no_operation_shows_claude_what_is_held_back(vault, api):
 
 def test_no_operation_of_the_users_sends_a_model_what_is_held_back(vault, api, monkeypatch, home):
     monkeypatch.chdir(home)
-    seen = [replies(vault, o) for name, o in OPERATIONS.items() if name not in USERS_OWN_ACTS]
+    seen = [replies(vault, o) for name, o in all_operations().items() if name not in USERS_OWN_ACTS]
     assert found([MARKERS["NoClaude"], CREDENTIAL], seen) == [MARKERS["NoClaude"], CREDENTIAL]
     sent = [request.body for request in api.requests]
     assert found([*MARKERS.values(), CREDENTIAL], sent) == [MARKERS["Open"], MARKERS["NoClaude"]]

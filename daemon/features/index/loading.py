@@ -1,7 +1,9 @@
-"""Loading the stored index. It needs few imports, so a start does it before the rest."""
+"""Loading the stored index, and meanwhile the model that made its vectors."""
 
+from itertools import chain, islice
 from pathlib import Path
 
+from daemon.features.index.model_choice import Preloaded, preload_model
 from daemon.runtime.allocator import limit_arenas
 from daemon.runtime.locks import Lock
 from daemon.settings.paths import VaultPaths
@@ -12,7 +14,10 @@ from indexers.store.lance.reader import INDEX_FOLDER, TableReader
 
 def load_index(
     paths: VaultPaths, writer: Lock, reader: TableReader | None = None
-) -> tuple[Store, Index]:
+) -> tuple[Store, Index, Preloaded]:
     limit_arenas()
     store = Store(Path(paths.state, INDEX_FOLDER), writer.descriptor)
-    return store, Index(store.load(reader), Path(paths.vault), store.terms)
+    notes = store.load(reader)
+    first = list(islice(notes, 1))  # the vectors come before it
+    preloaded = preload_model(paths, store.fullest_model())
+    return store, Index(chain(first, notes), Path(paths.vault), store.terms), preloaded

@@ -3,8 +3,9 @@
 import re
 
 from daemon.features.journal.prose import lines, sentences
+from indexers.base.patterns import lazy_pattern
 
-_LEFT_TO_DO = re.compile(
+_LEFT_TO_DO = lazy_pattern(
     r"\b(?:still (?:to|open|needs?|needed|fail\w*|missing|broken|has to|have to|left|pending)"
     r"|(?:what|that|which) remains|remains? (?:to|open|broken)|remaining(?: work| steps?| tasks?|:)"
     r"|not yet|yet to|todos?:|to do:|follow-ups?|next steps?|(?:left|remains?) to do|what's left"
@@ -15,10 +16,10 @@ _LEFT_TO_DO = re.compile(
     r"|(?:n't|\bnot) \w+(?: \w+){0,3} yet\b|^(?:next\b|(?:open|left|not done|known issues?):)",
     re.IGNORECASE,
 )
-_NOTHING_LEFT = re.compile(
+_NOTHING_LEFT = lazy_pattern(
     r"\b(?:no|nothing|none|nada)\b[\w ]{0,20}\b(?:remain|left|open|pend|follow)", re.IGNORECASE
 )
-_COURTESY = re.compile(
+_COURTESY = lazy_pattern(
     r"(?:perfect|great|excellent|ok|okay|sure|perfeito|ótimo)\W*$|let me know if|here(?:'s| is) "
     r"(?:a|the|what)\b.*:$|.*\banything else\b",
     re.IGNORECASE,

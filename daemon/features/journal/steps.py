@@ -11,14 +11,15 @@ from msgspec import Struct
 from daemon.features.journal.held_back import EDITING_TOOLS, HeldBackFiles, shows_only_names
 from daemon.runtime.transcript import Message, ToolCall, Transcript
 from indexers.base.hashing import digest
+from indexers.base.patterns import lazy_pattern
 from indexers.search.terms import terms
 from indexers.vault.paths import fold, stem
 
-_COMMITS = re.compile(r"\bgit\b(?: +-[cC] +\S+)* +(?:commit|cherry-pick|revert)\b")
-_COMMIT_LINE = re.compile(r"^\[[^\]\n]{1,200} ([0-9a-f]{7,40})\] (.+)", re.MULTILINE)
-_COMMIT_MESSAGE = re.compile(r""" -\w*m\s*(["'])(?:\$\(cat <<\S+\s+)?((?:(?!\1).)+)""")
-_TASK_NUMBER = re.compile(r"#(\w+)")
-_WORD = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+")
+_COMMITS = lazy_pattern(r"\bgit\b(?: +-[cC] +\S+)* +(?:commit|cherry-pick|revert)\b")
+_COMMIT_LINE = lazy_pattern(r"^\[[^\]\n]{1,200} ([0-9a-f]{7,40})\] (.+)", re.MULTILINE)
+_COMMIT_MESSAGE = lazy_pattern(r""" -\w*m\s*(["'])(?:\$\(cat <<\S+\s+)?((?:(?!\1).)+)""")
+_TASK_NUMBER = lazy_pattern(r"#(\w+)")
+_WORD = lazy_pattern(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+")
 _COMMON_WORDS = """
     the and for with that this from have has had was were are not but you your its our can will
     would should could what when then than they them there here into about all any now also just

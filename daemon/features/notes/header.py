@@ -5,8 +5,6 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-import yaml
-
 from indexers.base.errors import NotewatchError
 from indexers.vault.paths import fold
 from indexers.vault.properties import read_header
@@ -70,6 +68,8 @@ def _splice(text: str, header_end: int, key: str, value: Any) -> str:
 
 def _entries(source: str) -> Iterator[tuple[str, int, int, int]]:
     """Yields each top-level key, where it starts and ends, and where its value ends."""
+    import yaml
+
     depth, key, end, is_key = 0, None, 0, True
     event: Any
     for event in yaml.parse(source, yaml.CBaseLoader):

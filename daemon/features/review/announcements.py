@@ -7,13 +7,14 @@ from itertools import islice
 
 import numpy as np
 
+from indexers.base.patterns import lazy_pattern
 from indexers.index.query.lookup import NoteChunk
 from indexers.index.view import VaultView
 from indexers.models.embedder import Vector
 from indexers.vault.note import Kind, Note
 
 # One match must be worth following up, so common words such as "new" are not among these.
-ANNOUNCEMENT = re.compile(
+ANNOUNCEMENT = lazy_pattern(
     r"\b(?:(?<!for )(?<!not )(?<!right )now|no longer|no more|any ?more|instead of"
     r"|from (?:today|here|next)|as of|agreed|decided"
     r"|(?:mov|switch|migrat|chang)(?:ed|ing|es?) (?:\S+ ){0,6}?(?:to|from|off)"
@@ -24,7 +25,7 @@ ANNOUNCEMENT = re.compile(
     r"|deixa\w* de|decidi\w+)\b",
     re.IGNORECASE,
 )
-_DATED_NAME = re.compile(r"\d{4}-\d\d")
+_DATED_NAME = lazy_pattern(r"\d{4}-\d\d")
 _MIN_COSINE = 0.15
 _SHORT_NOTE = 4  # passages
 # These keep the time linear in the size of the vault, and the memory constant.

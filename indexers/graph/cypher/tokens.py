@@ -10,12 +10,13 @@ from dataclasses import dataclass
 from typing import Literal
 
 from indexers.base.errors import NotewatchError
+from indexers.base.patterns import lazy_pattern
 
 MAX_DEPTH = 40
 
 _LETTER = r"(?:[A-Za-z_]|[^\x00-\x7f\s])"
 _NAME = rf"{_LETTER}(?:{_LETTER}|[0-9])*+"
-_TOKEN = re.compile(
+_TOKEN = lazy_pattern(
     rf"""(?P<space>(?:\s|//[^\r\n]*|/\*.*?\*/)++)
     |(?P<string>'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")
     |(?P<quoted>`(?:[^`\\\x00]|``)++`)
@@ -25,7 +26,7 @@ _TOKEN = re.compile(
     |(?P<sign>\.\.|(?!/\*)[-+*/%^=<>!~&|.,:;$()\[\]{{}}])""",
     re.VERBOSE | re.DOTALL,
 )
-_ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|.)", re.DOTALL)
+_ESCAPE = lazy_pattern(r"\\(u[0-9a-fA-F]{4}|.)", re.DOTALL)
 _ESCAPED = dict(zip("tbnrf'\"\\", "\t\b\n\r\f'\"\\", strict=True))
 _CLOSING = {")": "(", "]": "[", "}": "{"}
 

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from daemon.api.registry import OPERATIONS
+from daemon.api.registry import all_operations
 from daemon.features.ui_tests import logs, runner, suites
 from daemon.features.ui_tests.results import CaseResult, SuiteRun
 from daemon.features.ui_tests.summary import summarise
@@ -161,7 +161,7 @@ def test_only_the_latest_logs_are_kept(vault):
 
 
 def test_the_daemon_neither_offers_nor_imports_the_runner():
-    assert [name for name in OPERATIONS if name.startswith("test")] == ["test record"]
-    code = "import sys, daemon.app; print(*sys.modules)"
+    assert [name for name in all_operations() if name.startswith("test")] == ["test record"]
+    code = "import sys, daemon.app; daemon.app.all_operations(); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"robot", "Browser", "daemon.features.ui_tests.runner"} & set(loaded)
