@@ -15,6 +15,7 @@ PARSER_VERSION = 4
 
 # The statuses of a note that no longer holds, however the note spells them.
 SUPERSEDED, DEPRECATED, REJECTED = "superseded", "deprecated", "rejected"
+UNDECIDED = ("proposed", "draft", "pending")
 
 
 DateOrder = Literal["", "day first", "month first"]  # how to read `03/04/2026`

@@ -117,10 +117,19 @@ def statement_examples(selection, conversations):
 def query_examples(selection, rows):
     """Labels miss notes that also answer, so the best counts as right and the next is skipped."""
     for row in rows:
-        found = candidates(selection, prompt_cue(row["query"], Turns()))
+        cue = prompt_cue(row["query"], Turns())
+        found, prompt = candidates(selection, cue), _prompt_vector(selection, cue)
         for place, one in enumerate(found):
             if (is_needed := one.note.path in row["relevant"] or not place) or place >= 2:
-                yield Example(one.model, one.signals, is_needed)
+                yield Example(one.model, one.signals, is_needed, prompt=prompt)
+
+
+def foreign_conversation_examples(selection, conversation):
+    """A conversation about other work, in a project whose notes are long and real."""
+    for _, cue in with_cues(conversation):
+        prompt = _prompt_vector(selection, cue)
+        for one in candidates(selection, cue)[:8]:
+            yield Example(one.model, one.signals, False, prompt=prompt)
 
 
 def foreign_examples(selection, prompts):

@@ -87,8 +87,19 @@ class Bench:
             prompts = [row["query"] for row in named_queries(off_topic)] + self._prompts()[::12]
             found[name] += examples.query_examples(selection, named_queries(on_topic))
             found[name] += examples.foreign_examples(selection, prompts)
+        found["help-en"] += self._documentation_examples()
         add_prompt_needs(found)
         return found
+
+    def _documentation_examples(self):
+        """With `help-en` as a repository's documentation. No world has so many long notes."""
+        app = self.references["help-en"]
+        repository = self.scratch / f"{self.family}-real"
+        (repository / ".git").mkdir(exist_ok=True)
+        selection = examples.selection_at(app, repository)
+        yield from examples.query_examples(selection, named_queries(["help-en"]))
+        for talk in [talk for world in self.worlds for talk in world.conversations][::3]:
+            yield from examples.foreign_conversation_examples(selection, talk)
 
     def score(self, world, apps):
         app, transcript = apps[world.name], self.scratch / "transcript.jsonl"

@@ -9,9 +9,9 @@ from daemon.features.recall import relevance
 
 # The signals of each model. Those that gained nothing on a world left out are gone.
 SIGNALS = {
-    "project": "prompt_words prompt_words_lead follow_up_words history_words brevity prompt_need "
-    "turn_meaning prompt_meaning_lead lead note_words quoted question this_project affinity "
-    "other_affinity library length passages entry memory",
+    "project": "prompt_words_lead follow_up_words history_words brevity prompt_need turn_meaning "
+    "prompt_meaning_lead lead note_words question this_project other_affinity library "
+    "length passages",
     "error": "quoted prompt_words prompt_words_lead prompt_meaning_lead library",
     "task": "lead behind_best note_words passage_meaning opening_meaning closest_passages "
     "commonplace quoted error",
@@ -37,7 +37,7 @@ FIXED = {
 # an outdated answer costs more than a miss.
 LEAST_CHANCE = {
     "project": 0.3,
-    "error": 0.35,
+    "error": 0.25,
     "change": 0.25,
     "change when asked": 0.1,
     "contradiction": 0.2,
@@ -45,7 +45,7 @@ LEAST_CHANCE = {
 }
 # With no project to go by, the threshold is set by how many foreign prompts get an answer.
 FOREIGN_SHARE = {
-    "task": 0.09,
+    "task": 0.08,
     "question": 0.19,
     "question, multilingual": 0.2,
     "question, keyword": 0.12,

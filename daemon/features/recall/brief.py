@@ -19,7 +19,7 @@ from daemon.features.recall.resume import (
 )
 from daemon.features.recall.scope import has_globs
 from daemon.features.recall.selection import Selection
-from indexers.vault.note import REJECTED, Chunk, Kind, Note
+from indexers.vault.note import REJECTED, UNDECIDED, Chunk, Kind, Note
 
 _ITEM_CHARS, _DECISION_CHARS = 700, 450
 _MAX_MISFITS = 5  # items that a section tries after it is nearly full
@@ -106,12 +106,13 @@ class _Draft:
             text = _line(note, content.text, content.chunk)
             own = _Line(note, chunks, text, is_whole="…" not in content.text)
         else:
-            is_section = len(chunks) == 1 and note.kind is Kind.DECISION  # its heading adds nothing
-            text = chunks[0].text if is_section else chunk_text(note, chunks)
+            # The heading of a decision or of a day adds nothing.
+            is_bare = len(chunks) == 1 and note.kind in (Kind.DECISION, Kind.DAILY)
+            text = chunks[0].text if is_bare else chunk_text(note, chunks)
             own = _Line(note, chunks, _line(note, text, chunks[0]))
         if note.has_entries or not (later := self._selection.change(note, chunks[0])):
             return [own]
-        remark = f" (the note of {later.note.date} may have changed this)"
+        remark = f" {later.warning}"
         change = _Line(later.note, [later.chunk], _line(later.note, later.chunk.text, later.chunk))
         # A few sentences are not worth the room if they may be outdated.
         kept = [] if isinstance(content, BindingText) else [own._replace(text=own.text + remark)]
@@ -159,7 +160,7 @@ def _preferences(selection: Selection) -> Iterator[BriefItem]:
 def _decisions(selection: Selection) -> Iterator[BriefItem]:
     """A long decision is cut to its description, which is how its Decision section opens."""
     for note in _members(selection, Kind.DECISION):
-        if note.status in ("proposed", "draft"):
+        if note.status in UNDECIDED:
             continue
         body = body_chunks(note)
         stated = (chunk for chunk in sections(body) if len(chunk.text.split()) > 2)

@@ -17,7 +17,7 @@ from indexers.search.filters import Filters
 from indexers.vault.kinds import is_skill
 from indexers.vault.note import Chunk, Kind, Note
 
-_SEARCHED, _JUDGED_IN_PROJECT = 24, 12  # notes
+_SEARCHED, _JUDGED_IN_PROJECT, _JUDGED_TIPS = 24, 12, 2  # notes
 _OF_THE_PROMPT = ("question", "prompt_need")  # signals that only its own search has
 
 
@@ -67,9 +67,12 @@ def _search(
     # Only the user's own words go to an endpoint. An error or a reply may quote any file.
     is_local = not (view.model and view.model.gate)
     mode = "hybrid" if is_local or search.kind == "prompt" else "keyword"
-    found = view.search(search.text, mode, _SEARCHED, filters, is_prompt=True)
+    count = 2 * _SEARCHED if scope.is_documented and scope.has_library else _SEARCHED
+    found = view.search(search.text, mode, count, filters, is_prompt=True)
     fitting = (hit for hit in found.ranked if _keep_chunks(hit, scope, found.text))
-    hits = list(islice(fitting, _JUDGED_IN_PROJECT if scope.is_documented else RIVALS))
+    hits = (
+        _for_project(list(fitting), scope) if scope.is_documented else list(islice(fitting, RIVALS))
+    )
     vector = view.embed_prompt(found.text) if found.subject else None
     question = None if vector is None else EmbeddedCue(found.text, unit(vector))
     family = embedding_family(view) if question else "keyword"
@@ -79,6 +82,13 @@ def _search(
         if question and search.kind == "prompt":
             signals["prompt_need"] = prompt_need(view, question.vector)
         yield Candidate(hit.note, hit.chunks, question, model, signals)
+
+
+def _for_project(hits: list[Hit], scope: Scope) -> list[Hit]:
+    """Tips and articles come last, so that they neither crowd out nor outshine its own notes."""
+    tips = [hit for hit in hits if scope.is_in_library(hit.note)]
+    others = [hit for hit in hits if not scope.is_in_library(hit.note)]
+    return others[:_JUDGED_IN_PROJECT] + tips[:_JUDGED_TIPS]
 
 
 def _in_project(view: VaultView, scope: Scope, cue: Cue, found: list[Candidate]) -> list[Candidate]:

@@ -4,11 +4,14 @@ import datetime
 import math
 import re
 from collections.abc import Callable
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
+from daemon.features.recall.context import source
 from daemon.features.recall.cues import SENTENCE_END
+from daemon.features.recall.excerpt import body_chunks, sections
 from daemon.features.recall.relevance import THRESHOLD, embedding_family, probability, with_leads
 from daemon.features.recall.scope import Owner, Scope
 from daemon.features.recall.word_match import WordWeights, passage_text
@@ -16,13 +19,16 @@ from daemon.features.recall.wording import wording_signals
 from indexers.index.query.lookup import NoteChunk
 from indexers.index.view import VaultView
 from indexers.models.embedder import Vector, unit
-from indexers.vault.note import Chunk, Kind, Note
+from indexers.vault.note import REJECTED, UNDECIDED, Chunk, Kind, Note
 
 _COMPARED = 24  # passages
 _MAX_CHAIN = 10
 _RIVALS = 5
 _WITH_LEAD = ("likeness", "asked_meaning", "shared_words")
+# Where few notes are later, the best of them leads although it has little in common with the old.
+_LEAST_LIKENESS, _LEAST_WORDS, _LEAST_WORDS_WHEN_ASKED = 0.25, 0.9, 0.58
 _LONG_AGO = 365  # days
+_AMENDED = re.compile(r"^(?:amended|modified|updated) by\b", re.IGNORECASE | re.MULTILINE)
 _NUMBER = re.compile(r"\d")
 
 
@@ -30,6 +36,11 @@ class LaterNote(NamedTuple):
     note: Note
     chunk: Chunk  # the passage that makes the change
     likelihood: float  # 1 if a property or the graph says so
+
+    @property
+    def warning(self) -> str:
+        """What is said with the earlier note."""
+        return f"A later note may have changed this ({source(self.note, self.chunk.line)})."
 
 
 class EmbeddedCue(NamedTuple):
@@ -51,10 +62,15 @@ def later_notes(
     """
     if newest := successor(view, old.note):
         return [LaterNote(newest, newest.chunks[0], 1)]
+    if amendment := _amendment(view, old.note):
+        body = body_chunks(amendment) or amendment.chunks
+        return [LaterNote(amendment, (sections(body) or body)[0], THRESHOLD)]
     model = change_model(view, question)
+    least_words = _LEAST_WORDS_WHEN_ASKED if question else _LEAST_WORDS
     found = [
         LaterNote(*passage, min(probability(model, signals), 0.99))
         for passage, signals in change_signals(view, scope, old, question, may_count)
+        if signals["likeness"] >= _LEAST_LIKENESS and signals["words_in_old"] >= least_words
     ]
     return sorted((f for f in found if f.likelihood >= THRESHOLD), key=lambda f: -f.likelihood)
 
@@ -130,7 +146,20 @@ def change_signals(
             "time_between": math.log(7 + min(_days_between(note, new), _LONG_AGO)),
         }
         table.append(signals)
-    return list(zip(later, with_leads(table, _WITH_LEAD, _RIVALS), strict=True))
+    return list(zip(later, with_leads(table, _WITH_LEAD, table, _RIVALS), strict=True))
+
+
+def _amendment(view: VaultView, note: Note) -> Note | None:
+    """The note that a decision record links to after "Amended by", as adr-tools writes it."""
+    if note.kind is not Kind.DECISION:
+        return None
+    for chunk, following in pairwise(note.chunks[:4]):
+        if _AMENDED.search(chunk.text):
+            links = (link for link in note.links if chunk.line <= link.line < following.line)
+            linked = (view.note(view.resolve(link.target, note.path) or "") for link in links)
+            later = (other for other in linked if other and other.date > note.date)
+            return max(later, key=lambda other: (other.date, other.path), default=None)
+    return None
 
 
 def _days_between(old: Note, new: Note) -> int:
@@ -141,7 +170,5 @@ def _next_in_chain(view: VaultView, note: Note) -> Note | None:
     if note.superseded_by:
         return view.note(view.resolve(note.superseded_by, note.path) or "")
     paths = view.sources_of(note.path, "SUPERSEDES")
-    newer = (
-        n for n in map(view.note, paths) if n and n.status not in ("rejected", "proposed", "draft")
-    )
+    newer = (n for n in map(view.note, paths) if n and n.status not in (REJECTED, *UNDECIDED))
     return max(newer, key=lambda other: (other.date, other.path), default=None)

@@ -12,7 +12,7 @@ from daemon.features.recall.word_match import passage_text
 from indexers.index.query.lookup import NoteChunk
 from indexers.index.view import VaultView
 from indexers.search.terms import words
-from indexers.vault.note import Chunk, Kind, Note
+from indexers.vault.note import Chunk, Note
 
 _FULL_CHARS = 300  # a longer passage is no likelier to state a fact
 _SHORT_PROMPT = 5  # words
@@ -39,16 +39,16 @@ def conversation_signals(
             for name, text in texts.items()
         }
         signals |= {name: closeness(passages, one.vector) for name, one in meanings.items()}
-        affinity = scope.affinity(note, chunks[0])
         signals |= {
             "brevity": brevity,
             # The less a prompt says, the more it is about the reply.
             "follow_up_words": brevity * signals["reply_words"],
-            "affinity": affinity.own,
-            "other_affinity": affinity.others,
-            "memory": note.kind is Kind.MEMORY,
+            "other_affinity": scope.affinity(note, chunks[0]).others,
             "length": math.log(20 + min(len(chunks[0].text), _FULL_CHARS)),
             "passages": 0 if note.has_entries else math.log(len(note.chunks)),
         }
         table.append(signals)
-    return with_leads(table, _WITH_LEAD, RIVALS)
+    rivals = [
+        row for row, (note, _) in zip(table, found, strict=True) if not scope.is_in_library(note)
+    ]
+    return with_leads(table, _WITH_LEAD, rivals, RIVALS)

@@ -1,8 +1,9 @@
 """Which part of a note is its answer, and how it is written out."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 
-from daemon.features.recall.context import quoted, source
+from daemon.features.recall.context import quoted, size, source
 from indexers.vault.kinds import DECISION_HEADINGS
 from indexers.vault.names import name_key, name_keys, name_words
 from indexers.vault.note import REJECTED, Chunk, Note
@@ -10,6 +11,7 @@ from indexers.vault.properties import lookup, texts
 
 WHOLE_CHARS = 1600  # a note up to this long is given whole
 _EXCERPT_CHARS = 1900
+_GAP = "\n[…]"
 # A heading with one of these words is above a fix, a decision or steps.
 _ANSWER_WORDS = DECISION_HEADINGS | name_keys(
     "fix fixes fixed solution resolution workaround remedy outcome verdict conclusion decided "
@@ -27,10 +29,15 @@ def answer_chunks(note: Note, matched: Sequence[Chunk]) -> list[Chunk]:
     body = body_chunks(note)
     if sum(len(chunk.text) for chunk in body) <= WHOLE_CHARS:
         return body or list(matched[:1])
+    matched = [chunk for chunk in matched if chunk in body and not _is_status(chunk)]
     nearby = [c for c in body if not matched or c.line > matched[0].line]
+    rest_of_section = takewhile(
+        lambda c: bool(matched) and c.headings == matched[0].headings, nearby
+    )
     wanted = [
         *matched[:1],
         *sections(nearby, _ANSWER_WORDS),
+        *rest_of_section,
         *sections(body, _ANSWER_WORDS),
         *sections(body, _CAUSE_WORDS),
         *matched[1:],
@@ -43,13 +50,23 @@ def answer_chunks(note: Note, matched: Sequence[Chunk]) -> list[Chunk]:
     return sorted(chosen, key=note.chunks.index)
 
 
+def _is_status(chunk: Chunk) -> bool:
+    return bool(chunk.headings) and name_key(chunk.headings[-1]) == "status"
+
+
 def body_chunks(note: Note) -> list[Chunk]:
     """Without the chunks that long properties make, or that only repeat the date or status."""
-    has_own = bool(note.properties) and not note.chunks[0].context and len(note.chunks) > 1
-    body = [chunk for chunk in note.chunks if chunk.text and not (has_own and chunk.line == 1)]
+    body = [
+        c for c in note.chunks if c.text and not (len(note.chunks) > 1 and is_properties(note, c))
+    ]
     known = {name_key(note.status), name_key(note.date)}
     news = [c for c in body if len(c.text) > 30 or name_key(c.text.split(":")[-1]) not in known]
     return news or body
+
+
+def is_properties(note: Note, chunk: Chunk) -> bool:
+    """Whether it is the chunk that long properties make."""
+    return chunk.line == 1 and bool(note.properties) and not note.chunks[0].context
 
 
 def sections(chunks: Sequence[Chunk], names: frozenset[str] = _ANSWER_WORDS) -> list[Chunk]:
@@ -68,15 +85,20 @@ def excerpt(note: Note, chunks: Sequence[Chunk], limit: int, remark: str = "") -
     )
     remarks = [quoted(line, 400) for line in (remark, *conditions(note)) if line]
     start = "\n".join((head, *remarks, ""))
-    return start + quoted(chunk_text(note, chunks), max(200, limit - len(start)))
+    text, room = chunk_text(note, chunks), max(200, limit - len(start))
+    is_last = note.has_entries or chunks[-1] == note.chunks[-1] or chunks == body_chunks(note)
+    if size(text) > room - len(_GAP):  # at the end of a line, unless that loses half
+        text, is_last = quoted(text, room - len(_GAP)), False
+        text = max(text.rpartition("\n")[0], text[: len(text) // 2], key=len)
+    return start + quoted(text if is_last else text + _GAP, room)
 
 
 def conditions(note: Note) -> list[str]:
     """What a reader must know before acting on the note."""
     found = ["This proposal was rejected."] if note.status == REJECTED else []
-    for key, label in (("when", "Applies when"), ("paths", "Applies to")):
+    for key, form in (("when", "Applies when: {}."), ("paths", "Applies to: {}")):
         if values := ", ".join(texts(lookup(note.properties, key))):
-            found.append(f"{label}: {values}")
+            found.append(form.format(values.rstrip(".")))
     return found
 
 

@@ -12,20 +12,24 @@ from collections.abc import Callable, Iterator
 from itertools import islice, pairwise
 from typing import NamedTuple
 
-from daemon.features.recall.excerpt import body_chunks
+from daemon.features.recall.excerpt import body_chunks, is_properties
 from daemon.features.recall.relevance import THRESHOLD, embedding_family, probability
 from daemon.features.recall.scope import Owner, Scope, has_globs
 from daemon.features.recall.wording import wording_signals
 from indexers.index.view import VaultView
-from indexers.vault.note import Chunk, Note
+from indexers.vault.note import UNDECIDED, Chunk, Kind, Note
 
 _MAX_PASSAGES = 300  # of the project's notes, and as many again of the latest other notes
 _MAX_NOTE_PASSAGES = 20
 _MIN_CHARS, _MAX_CHARS = 25, 300  # of a sentence
 _WHOLE_ENTRY_CHARS = 160
 _NEARLY_AS_GOOD = 0.4  # a passage's other sentences come along from this share of the best's worth
-_STATEMENT_END = re.compile(r"(?<=[.!?])\s+(?=[^\sa-z])|\n\s*\n|\n(?=\s*(?:[-*|>]|\d+\.))")
-_REFERS_BACK = re.compile(r"(?:That|This|These|Those|It|They|So|But|Then|Otherwise)\b")
+_GUIDE_CHARS = 2500  # a longer note explains something, and its sentences do not stand alone
+# A list stays with the line that announces it, and a hard-wrapped sentence stays whole.
+_STATEMENT_END = re.compile(r"(?<=[.!?])(?:\s+(?=[^\sa-z])|\n)|\n\s*\n|(?<!:)\n(?=[-*>] |\d+\. )")
+# Commands, tables, tasks and questions.
+_NO_STATEMENT = re.compile(r"^\$ | # |\|.*\||^- \[.\]|\?$|:\n(?![-*] )")
+_REFERS_BACK = re.compile(r"(?:That|This|These|Those|It|They|One|So|But|Then|Otherwise)\b")
 
 
 class BindingText(NamedTuple):
@@ -59,17 +63,20 @@ def sentence_signals(
     """Each passage that could hold such a statement, with the signals of each of its sentences."""
     for note, chunk in _passages(view, scope, may_count):
         sentences = _sentences(note, chunk)
+        is_own = scope.owner(note, chunk) is Owner.THIS_PROJECT
         others = len(sentences) * (1 if note.has_entries else len(note.chunks))
         shared = {
             "bias": 1,
-            "this_project": scope.owner(note, chunk) is Owner.THIS_PROJECT,
+            "this_project": is_own,
             "whole_entry": note.has_entries and len(sentences) == 1,
             "sentences": math.log(others or 1),
         }
         found: dict[str, dict[str, float]] = {}
         for text in sentences:
-            if _MIN_CHARS <= len(text) <= _MAX_CHARS:
-                wording = wording_signals(text)
+            wording = wording_signals(text)
+            is_private = wording["narrates"] and note.kind is Kind.DAILY and not is_own
+            is_statement = not (wording["doubts"] or is_private or _NO_STATEMENT.search(text))
+            if is_statement and _MIN_CHARS <= len(text) <= _MAX_CHARS:
                 found[text] = {
                     **shared,
                     **wording,
@@ -86,15 +93,25 @@ def _passages(
         passages = (
             (note, chunk)
             for note in heapq.nlargest(_MAX_PASSAGES, notes, lambda n: (n.date, n.path))
-            if not note.is_retired and not has_globs(note)
+            if _may_bind(note, scope)
             for chunk in body_chunks(note)[:_MAX_NOTE_PASSAGES]
-            if may_count(note, chunk)
+            if not is_properties(note, chunk) and may_count(note, chunk)
         )
         return (one for one in islice(passages, _MAX_PASSAGES) if scope.seems_own(*one))
 
     if scope.members:
         yield from latest(filter(None, map(view.note, scope.members)))
         yield from latest(n for n in scope.outside_libraries if n.path not in scope.members)
+
+
+def _may_bind(note: Note, scope: Scope) -> bool:
+    """Claude can read a repository's own documentation, apart from finding what was decided."""
+    if note.is_retired or note.status in UNDECIDED or has_globs(note):
+        return False
+    if note.has_entries:
+        return True
+    is_documentation = scope.holds_vault and note.kind is Kind.NOTE
+    return not is_documentation and sum(len(chunk.text) for chunk in note.chunks) <= _GUIDE_CHARS
 
 
 def _sentences(note: Note, chunk: Chunk) -> list[str]:

@@ -100,7 +100,9 @@ class Recaller:
     def _answer_error(self, payload: HookPayload) -> Context:
         selection = self.selection(payload, "Notes that may explain this failure")
         command = str(payload.tool_input.get("command", ""))
-        selection.answer(error_cue(command, payload.error))
+        # Paths and remotes have the repository's name, and so has each of the project's notes.
+        own = re.compile(rf"(?<=/){re.escape(selection.scope.top.name)}(?=\.git|/)")
+        selection.answer(error_cue(command, own.sub("", payload.error)))
         return selection.context
 
     def _answer_file(self, selection: Selection, cwd: str, file: object) -> None:

@@ -36,14 +36,14 @@ def prompt_need(view: VaultView, prompt: Vector) -> float:
 
 
 def with_leads(
-    table: list[dict[str, float]], names: Iterable[str], rivals: int
+    table: list[dict[str, float]], names: Iterable[str], rivals: list[dict[str, float]], count: int
 ) -> list[dict[str, float]]:
-    """Adds how far each candidate is above the mean of the best, which suits any vault's scale.
+    """Adds how far each candidate is above the best `count` rivals, which suits any vault.
 
     In a vault of a few notes, the missing rivals count as unrelated.
     """
     for name in names:
-        usual = sum(heapq.nlargest(rivals, (signals.get(name, 0) for signals in table))) / rivals
+        usual = sum(heapq.nlargest(count, (signals.get(name, 0) for signals in rivals))) / count
         for signals in table:
             signals[f"{name}_lead"] = signals.get(name, 0) - usual
     return table

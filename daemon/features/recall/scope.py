@@ -35,10 +35,12 @@ _MAX_RIVALS, _VOCABULARY_NOTES, _VOCABULARY_PASSAGES = 8, 30, 3
 _DOCUMENTED = 3  # notes. With fewer, the vault's other notes cannot be taken for less apt.
 # A project with few notes of its own is seldom what the rest of the vault is about.
 _LEAST_AFFINITY, _LEAST_AFFINITY_UNDOCUMENTED, _SHARED_MARGIN = 0.5, 1.0, 0.1
+_LEAST_FILE_WORDS = 0.35
 _SMALL_FOLDER, _LARGE_FOLDER = 30, 120  # notes
 _PERSONAL = name_keys(
     "personal private family health home pessoal privat persönlich personnel personale личное 个人"
 )
+_PERSONAL_HEADINGS = _PERSONAL | name_keys("life gratitude mood habits vida leben")
 
 
 class Owner(Enum):
@@ -58,9 +60,9 @@ class Scope:
         self.is_repository = bool(found and found[0] != view.root)
         own = identify(view, project_names(cwd) if cwd else [])
         # A vault inside a repository is its documentation, unless that is the user's home.
-        self._holds_vault = self.is_repository and view.root.is_relative_to(self.top)
-        self._holds_vault &= not Path.home().is_relative_to(self.top)
-        if self._holds_vault and not own:
+        self.holds_vault = self.is_repository and view.root.is_relative_to(self.top)
+        self.holds_vault &= not Path.home().is_relative_to(self.top)
+        if self.holds_vault and not own:
             own = KnownProject(Project(name_key(self.top.name), self.top.name), {self.top.name})
         self.project = own.project if own else None
         if own and self.is_repository:
@@ -98,7 +100,10 @@ class Scope:
             return owner is Owner.THIS_PROJECT
         own, others = self.affinity(note, chunk)
         least = _LEAST_AFFINITY if self.is_documented else _LEAST_AFFINITY_UNDOCUMENTED
-        return own >= max(least, others - _SHARED_MARGIN)
+        if own < max(least, others - _SHARED_MARGIN):
+            return False
+        # The project's notes have everyday words too, which any private entry may share.
+        return self._vocabularies[0].file_words(note, chunk, self.word_weights) >= _LEAST_FILE_WORDS
 
     def affinity(self, note: Note, chunk: Chunk) -> Affinity:
         """How far a passage reads like this project's, and like another's."""
@@ -131,11 +136,16 @@ class Scope:
         found = self._projects_of(note, chunk) if self.project or self.is_repository else set()
         if self.project in found:
             return Owner.THIS_PROJECT
-        if self.is_repository and _top_folder(note) in self._personal_folders:
+        if self.is_repository and self._is_personal(note, chunk):
             return Owner.ELSEWHERE
         if found and found.isdisjoint(self._named_in(asked_for)):
             return Owner.ELSEWHERE
         return Owner.NOBODY
+
+    def _is_personal(self, note: Note, chunk: Chunk | None) -> bool:
+        headings = chunk.headings if chunk and note.kind is Kind.DAILY else ()
+        is_personal_entry = not _PERSONAL_HEADINGS.isdisjoint(map(name_key, headings))
+        return is_personal_entry or _top_folder(note) in self._personal_folders
 
     def _projects_of(self, note: Note, chunk: Chunk | None) -> set[Project]:
         key = note.path, note.digest, chunk and chunk.mentions
@@ -155,7 +165,7 @@ class Scope:
             text += f" {note.description} {note.chunks[0].text[:OPENING_CHARS]}"
         # The alias "api" means the project in a daily note or a memory, but not in any article.
         named = self._named_in(text, ignored=PART_WORDS if note.kind is Kind.NOTE else frozenset())
-        return named or ({self.project} if self._holds_vault and self.project else set())
+        return named or ({self.project} if self.holds_vault and self.project else set())
 
     def _named_in(self, text: str, ignored: frozenset[str] = frozenset()) -> set[Project]:
         keys = self._names_in(text) - ignored
@@ -185,6 +195,10 @@ class Scope:
         is_plain = note.kind is Kind.NOTE
         count = self._unrelated_folders[_top_folder(note)] if is_plain else 0
         return min(1, math.log(max(1, count / _SMALL_FOLDER), _LARGE_FOLDER / _SMALL_FOLDER))
+
+    @property
+    def has_library(self) -> bool:
+        return max(self._unrelated_folders.values(), default=0) > 2 * _SMALL_FOLDER
 
     def is_in_library(self, note: Note) -> bool:
         return self.library_size(note) > 0.5 and note.path not in self.members
@@ -217,7 +231,7 @@ class Scope:
 
     def _members_of(self, known: KnownProject) -> frozenset[str]:
         paths = {*self._projects.members(known.project), known.project.note}
-        if known.folder or (self._holds_vault and known is self._own):
+        if known.folder or (self.holds_vault and known is self._own):
             paths.update(n.path for n in self._view.notes() if within(n.path, known.folder))
         lookup = self._view.lookup
         named = (note for name in known.names for note in lookup.with_phrase(name, MAX_MENTIONS))

@@ -44,7 +44,6 @@ def search_signals(
             "quoted": math.log1p(len(triples & _triples(chunk.text))),
             "this_project": is_own,
             "library": 0 if is_own else scope.library_size(note),
-            "entry": note.has_entries,
         }
         if found.subject:  # that other passages are close cannot make up for this one being far
             signals["closest_passages"] = min(

@@ -19,6 +19,7 @@ from indexers.vault.note import REJECTED, Chunk, Note
 MAX_NOTES = 2  # for one event, apart from the later notes that change them
 _SECOND_NOTE = 0.7  # relevance. One note usually holds the answer.
 _SURE_CHANGE = 0.9  # from this likelihood, the earlier note is named and not quoted
+_LEAST_ROOM = 900  # characters. With fewer, a further note is given whole or not at all.
 GIVEN = ""
 _NO_ROOM = "there is no room left"
 
@@ -73,7 +74,7 @@ class Selection:
             return _NO_ROOM
         if change.likelihood >= _SURE_CHANGE and question:
             return f"{change.note.path} changes it"
-        return self._give(note, matched, f"The note of {change.note.date} may have changed this.")
+        return self._give(note, matched, change.warning)
 
     def change(
         self, note: Note, chunk: Chunk, question: EmbeddedCue | None = None
@@ -94,6 +95,10 @@ class Selection:
 
     def _give(self, note: Note, matched: Sequence[Chunk], remark: str) -> str:
         chunks = [c for c in answer_chunks(note, matched) if passage_id(note, c) not in self.given]
+        if self.context.parts and self.context.room() < min(
+            _LEAST_ROOM, sum(len(c.text) for c in chunks)
+        ):
+            return _NO_ROOM
         if not chunks:
             return "this conversation has it already"
         if embedders := self.view.embedded_in(note):

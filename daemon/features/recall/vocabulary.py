@@ -45,14 +45,18 @@ class Vocabulary:
 
     def share(self, note: Note, chunk: Chunk, weights: WordWeights) -> float:
         spellings = terms_of(passage_text(note, chunk), note.language).spellings
-        in_files = terms_of(self._files, note.language).counts.keys()
-        scale = min(1, math.sqrt(_USUAL_FILE_WORDS / (len(in_files) or 1)))
-        by_files = sum(weights.of(spellings[stem]) for stem in spellings.keys() & in_files)
         by_notes = sum(
             weights.of(spellings[stem]) * min(2, math.sqrt(self._notes[stem]))
             for stem in spellings.keys() & self._notes.keys()
         )
-        return math.log1p(scale * by_files + _NOTE_WORD * by_notes)
+        return math.log1p(self.file_words(note, chunk, weights) + _NOTE_WORD * by_notes)
+
+    def file_words(self, note: Note, chunk: Chunk, weights: WordWeights) -> float:
+        """The weight of the words that a passage shares with the names of the files."""
+        spellings = terms_of(passage_text(note, chunk), note.language).spellings
+        in_files = terms_of(self._files, note.language).counts.keys()
+        scale = min(1, math.sqrt(_USUAL_FILE_WORDS / (len(in_files) or 1)))
+        return scale * sum(weights.of(spellings[stem]) for stem in spellings.keys() & in_files)
 
 
 @lru_cache(maxsize=32)

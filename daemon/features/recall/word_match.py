@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 from indexers.index.view import VaultView
 from indexers.search.terms import stemmer, words
-from indexers.vault.note import Chunk, Note
+from indexers.vault.date_words import is_weekday
+from indexers.vault.note import Chunk, Kind, Note
 
 _RARITY_POWER = 1.5
 _LONG_WORD = 9  # letters
@@ -34,7 +35,12 @@ def terms_of(text: str, language: str) -> Terms:
 
 
 def passage_text(note: Note, chunk: Chunk) -> str:
-    """With the title and headings, which often say what the passage is about."""
+    """With the title and headings, which often say what the passage is about.
+
+    A daily note's title only says when it was written.
+    """
+    if note.kind is Kind.DAILY:
+        return " ".join((*(h for h in chunk.headings if not is_weekday(h.lower())), chunk.text))
     return " ".join((note.title, *chunk.headings, chunk.context, chunk.text))
 
 

@@ -10,6 +10,7 @@ _PATTERNS = {
     "announces": r"now|from|as of|instead|any more|no longer|agreed|moved|new|agora|partir|passa\w*"
     r"|jetzt|ab|ahora|désormais",
     "narrates": r"I|me|my|he|she|his|her|eu|ich|yo|je",
+    "doubts": r"maybe|perhaps|idea|propos(?:ed?|al)|suggest\w*|not sure|might|talvez|vielleicht",
 }
 _WORDING = {name: re.compile(rf"\b(?:{words})\b", re.I) for name, words in _PATTERNS.items()}
 

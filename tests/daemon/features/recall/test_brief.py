@@ -71,3 +71,30 @@ def test_each_line_can_be_traced_to_its_note(brief, open_vault):
     lines = list(quoted_passages(brief("gatehouse")))
     for marker, path in paths.items():
         assert [source for source, line in lines if marker in line] == [path]
+
+
+def test_only_the_rules_of_a_daily_note_are_in_force(brief, open_vault):
+    kit = "lanyards, laminators, gazebos, heaters, bunting and generators"
+    for name in ("Plans", "Budget"):
+        open_vault.write(f"{name}.md", f"---\nproject: Gatehouse\n---\nOrdered {kit}.")
+    open_vault.write(
+        "Daily/2026-12-29.md",
+        f"""## Work
+
+From now on the turnstile must always beep twice for a wristband that was scanned before.
+
+- Maybe the turnstile should never show the barcode of a wristband?
+- From now on I must never read the manifest in bed, and always sleep more.
+- From now on the wedding must always have {kit}, never less.
+
+| Turnstile | Rule |
+|---|---|
+| north | must never reject a wristband |
+
+## Life
+
+From now on the wristband must always be worn, as the barcode on it lists the new pills.
+""",
+    )
+    lines = [line for path, line in quoted_passages(brief("gatehouse")) if "Daily" in path]
+    assert len(lines) == 1 and "beep twice" in lines[0]

@@ -183,3 +183,30 @@ def test_a_short_memory_is_given_without_its_bookkeeping(open_vault):
     context = injected(open_vault, prompt="on which day do we deploy?")
     assert "\nWe now deploy on Fridays" in context
     assert "description:" not in context
+
+
+def test_an_amended_decision_comes_after_its_amendment(open_vault):
+    record = "Date: {}\n\n## Status\n\nAccepted\n\n{}\n\n## Context\n\n{}\n\n## Decision\n\n{}\n"
+    amended = "Amended by [Layout](0002-layout.md)"
+    tiles = "Map tiles are cached on disk, in one folder."
+    open_vault.write("adr/0001-tiles.md", record.format("2017-07-04", amended, "Slow.", tiles))
+    later = record.format("2017-07-14", "", "Listing takes long.", "Use a folder for each zoom.")
+    open_vault.write("adr/0002-layout.md", later)
+    open_vault.sync()
+    context = injected(open_vault, prompt="where are the map tiles cached?")
+    assert context.index("for each zoom") < context.index("in one folder")
+    assert "A later note may have changed this (adr/0002-layout.md:" in context
+
+
+def test_long_steps_come_to_their_end_and_a_cut_is_marked(open_vault):
+    steps = [
+        f"{n}. Wait until the light of bay {n} has stopped blinking, and note it."
+        for n in range(20)
+    ]
+    other = "\n\n".join(f"## Part {n}\n\n{'Bread needs time and warmth. ' * 12}" for n in range(4))
+    opening = "# Restoring the database\n\nTo restore the Postgres database from tape:\n\n"
+    open_vault.write("Restore.md", f"{opening}{chr(10).join(steps)}\n\n{other}")
+    open_vault.sync()
+    context = injected(open_vault, prompt="how do I restore the postgres database from tape?")
+    assert "bay 0 " in context and "bay 19 " in context and "Part 3" not in context
+    assert context.endswith(f"[…]\n{CLOSE}")

@@ -74,7 +74,7 @@ def test_files_failures_and_the_brief(hook, open_vault, tmp_path):
     open_vault.call("remember", text="`drain_slowly` must wait between nodes.", **own)
     open_vault.call("remember", text="Delete `tools/rotate.py`.", project="sightline")
     (tmp_path / "code/infra-live/nodes.py").write_text("def drain_slowly():\n    pass\n")
-    assert "Applies when: editing\nApplies to: dns/**/*.{tf,json}\nSort the keys" in read(
+    assert "Applies when: editing.\nApplies to: dns/**/*.{tf,json}\nSort the keys" in read(
         "dns/a/b.tf"
     )
     assert "dry by default" in read("tools/prune.py")
