@@ -133,8 +133,9 @@ class Vectors:
         scale, cosines = _scales(query)[0], np.empty(len(self._matrix), np.float32)
 
         def scan(part: slice) -> None:
-            simsimd.cdist(query, self._matrix.values[part], "dot", out=cosines[None, part])
-            cosines[part] *= self._scales.values[part]
+            # Not with `out=`: that drops a reference to None, which in time ends Python 3.11.
+            products = simsimd.cdist(query, self._matrix.values[part], "dot", out_dtype="float32")
+            np.multiply(np.asarray(products).reshape(-1), self._scales.values[part], cosines[part])
             cosines[part] *= scale
 
         if len(cosines) < _SHARED_SCAN_FROM:

@@ -1,12 +1,14 @@
 """What happens to a daemon that is left running for months."""
 
 import datetime
+import gc
 import json
 import os
 import shutil
 import signal
 import socket
 import subprocess
+import sys
 import time
 from contextlib import closing
 from pathlib import Path
@@ -177,3 +179,19 @@ def test_the_poll_rests_until_settings_change_or_a_vault_is_added(vault, make_va
             eventually(lambda: not app.loader.needs_check())
             change()
             assert app.loader.needs_check() and app.loader.needs_check()
+
+
+def test_answering_drops_no_reference_to_none(open_vault):
+    """A library that does so ends Python 3.11 after some thousands of searches."""
+    open_vault.write("Backups.md", "The database is dumped to tape every night.")
+    open_vault.sync()
+
+    def references_after(searches):
+        for _ in range(searches):
+            open_vault.call("search", query="when is the database dumped?")
+            open_vault.call("hook explain", prompt="when is the database dumped?")
+        gc.collect()
+        return sys.getrefcount(None)
+
+    before = references_after(20)
+    assert references_after(300) > before - 150
