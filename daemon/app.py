@@ -73,7 +73,7 @@ class App:
         self.runtime = runtime = Runtime(paths, is_daemon, load_settings(paths))
         self.records = records = open_records(runtime.state)
 
-        self.store, index, preloaded = load_index(paths, writer, reader)
+        self.store, index, preloaded = load_index(paths, runtime.settings, writer, reader)
         self.index = index
         protections = open_protections(runtime.root, records)
         self.reconciler = reconciler = Reconciler(runtime.root, index, protections)

@@ -20,6 +20,13 @@ from indexers.models.word_vectors import INPUT, WordVectors
 _ASSEMBLY_VERSION = 1  # raise it when `assemble` would give other numbers
 
 
+def import_onnxruntime() -> Any:
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read when the library loads
+    import onnxruntime
+
+    return onnxruntime
+
+
 class Transformer:
     """Runs one text at a time on the calling thread.
 
@@ -29,9 +36,7 @@ class Transformer:
 
     def __init__(self, files: ModelFiles, model_cache_dir: Path) -> None:
         """A model that has no ONNX file is assembled once, in `model_cache_dir`."""
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read when the library loads
-        import onnxruntime
-
+        onnxruntime = import_onnxruntime()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.log_severity_level = 3

@@ -8,7 +8,6 @@ from pathlib import Path
 import msgspec
 
 from daemon.runtime.state import read_records
-from daemon.settings.file import load_settings
 from daemon.settings.paths import VaultPaths, state_home
 from daemon.settings.schema import Settings
 from indexers.base.background import in_background
@@ -43,12 +42,12 @@ def model_cache_dir() -> Path:
     return Path(state_home(), "models")
 
 
-def preload_model(paths: VaultPaths, fingerprint: str) -> Preloaded:
+def preload_model(paths: VaultPaths, settings: Settings, fingerprint: str) -> Preloaded:
     """Starts to load the local model that made the stored vectors, since a start needs it first."""
-    # The app reports whatever is wrong with the settings or the records.
+    # The app reports whatever is wrong with the records.
     with suppress(NotewatchError, OSError), read_records(Path(paths.state)) as records:
         choice = records.read(_RECORD, _Record, _Record()).local.get(fingerprint)
-        if choice and load_settings(paths).embedding.provider == "local":
+        if choice and settings.embedding.provider == "local":
             return {choice: in_background(LocalEmbedder, choice, model_cache_dir())}
     return {}
 
