@@ -45,7 +45,7 @@ LEAST_CHANCE = {
 }
 # With no project to go by, the threshold is set by how many foreign prompts get an answer.
 FOREIGN_SHARE = {
-    "task": 0.08,
+    "task": 0.1,
     "question": 0.19,
     "question, multilingual": 0.2,
     "question, keyword": 0.12,
