@@ -184,11 +184,12 @@ def test_the_poll_rests_until_settings_change_or_a_vault_is_added(vault, make_va
 def test_answering_drops_no_reference_to_none(open_vault):
     """A library that does so ends Python 3.11 after some thousands of searches."""
     open_vault.write("Backups.md", "The database is dumped to tape every night.")
+    open_vault.set("embedding.provider", "local")
     open_vault.sync()
 
     def references_after(searches):
         for _ in range(searches):
-            open_vault.call("search", query="when is the database dumped?")
+            assert open_vault.call("search", query="database dumps")["mode"] == "hybrid"
             open_vault.call("hook explain", prompt="when is the database dumped?")
         gc.collect()
         return sys.getrefcount(None)
