@@ -24,6 +24,7 @@ _MAX_NOTE_PASSAGES = 20
 _MIN_CHARS, _MAX_CHARS = 25, 300  # of a sentence
 _WHOLE_ENTRY_CHARS = 160
 _NEARLY_AS_GOOD = 0.4  # a passage's other sentences come along from this share of the best's worth
+_BINDING = ("forbids", "demands", "announces")
 _GUIDE_CHARS = 2500  # a longer note explains something, and its sentences do not stand alone
 # A list stays with the line that announces it, and a hard-wrapped sentence stays whole.
 _STATEMENT_END = re.compile(r"(?<=[.!?])(?:\s+(?=[^\sa-z])|\n)|\n\s*\n|(?<!:)\n(?=[-*>] |\d+\. )")
@@ -76,7 +77,9 @@ def sentence_signals(
             wording = wording_signals(text)
             is_private = wording["narrates"] and note.kind is Kind.DAILY and not is_own
             is_statement = not (wording["doubts"] or is_private or _NO_STATEMENT.search(text))
-            if is_statement and _MIN_CHARS <= len(text) <= _MAX_CHARS:
+            # Unlike an entry, a note is mostly description, such as an error and its fix.
+            may_bind = note.has_entries or any(wording[name] for name in _BINDING)
+            if is_statement and may_bind and _MIN_CHARS <= len(text) <= _MAX_CHARS:
                 found[text] = {
                     **shared,
                     **wording,
