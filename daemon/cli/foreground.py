@@ -90,9 +90,14 @@ class Daemon:
         self._notifier.send("READY=1")
         if stopping.wait(_FIRST_ANSWER_SECONDS):
             return
-        all_operations()
-        from daemon.runtime.scheduler import Scheduler
-
+        liveness.start(stopping)
+        try:
+            all_operations()
+            from daemon.runtime.scheduler import Scheduler
+        except Exception:  # files that are half replaced can fail in any way
+            if self._code.has_changed():
+                return  # the check of the code restarts the daemon once the installer has finished
+            raise
         scheduler = Scheduler(self._reload, app.pipeline, app.stages, watcher)
         app.loader.add_listener(scheduler.configure)
         stack.enter_context(scheduler)
@@ -100,7 +105,6 @@ class Daemon:
             RepairCheck("watches", scheduler.check_watches),
             RepairCheck("clock", scheduler.check_clock),
         ]
-        liveness.start(stopping)
 
     def _stop(self, *_: object) -> None:
         self._is_upgrading = False

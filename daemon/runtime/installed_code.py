@@ -33,6 +33,9 @@ class InstalledCode:
         is_usable_change = self._last_seen != self._running and not self.problem
         return is_usable_change or _stamp(__file__) != self._marker
 
+    def has_changed(self) -> bool:
+        return _stamps() != self._running
+
     def is_ready_to_replace(self) -> bool:
         """Whether other code is installed, has stopped changing, and can be imported."""
         if not self.is_outdated() and time.monotonic() < self._next_full_check:

@@ -87,6 +87,20 @@ def test_status_doctor_and_stop_answer_of_a_frozen_daemon(vault):
         vault.kill()
 
 
+def test_an_upgrade_in_the_middle_of_a_start_does_not_end_the_daemon(vault, tmp_path):
+    installed = Installation(tmp_path / "env").install()
+    # The last module that a start imports is replaced at that very moment.
+    (installed.site / "daemon/runtime/scheduler.py").write_text(
+        "import pathlib\npathlib.Path(__file__).unlink()\nraise ImportError"
+    )
+    vault.process = subprocess.Popen([installed.bin / "notewatch", "run", "--quiet", vault.root])
+    eventually(lambda: not (installed.site / "daemon/runtime/scheduler.py").exists())
+    assert vault.call("status")["pid"] == vault.process.pid
+    installed.install()
+    eventually(lambda: "was upgraded" in vault.run("logs").stdout)
+    assert vault.cli("status")["pid"] == vault.process.pid
+
+
 def test_the_daemon_restarts_into_upgraded_code_but_not_into_broken_code(
     vault, tmp_path, monkeypatch
 ):

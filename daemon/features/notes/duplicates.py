@@ -1,19 +1,17 @@
 """Finding notes that already say what a new memory says, or that say otherwise."""
 
 import re
-from collections.abc import Iterator, Set
-from itertools import product
+from collections.abc import Set
 from operator import ne
 from typing import Literal, NamedTuple
 
+from daemon.features.notes.claims import content_words, has_other_value, weekdays
 from daemon.features.recall.changes import would_change
 from indexers.index.projects import Projects
 from indexers.index.query.search import Hit
 from indexers.index.view import VaultView
 from indexers.models.embedder import unit
-from indexers.search.query import parse_query
 from indexers.search.terms import words
-from indexers.vault.date_words import MONTHS, is_weekday
 from indexers.vault.note import Kind, Note
 from indexers.vault.paths import is_note_path
 from indexers.vault.projects import are_different_projects
@@ -25,23 +23,6 @@ _CANDIDATES, _SHOWN = 8, 3
 _COMPARED_CHARS = 1000
 _VALUE = re.compile(r"\d+|\b(?:no|not|never|instead|não|nunca)\b|n['’]t\b", re.IGNORECASE)
 _SHORT_CHARS = 300
-_CLAUSE_END = re.compile(r"[.!?;]\s|,?\s(?:because|since|so|but)\s|,\sand\s")
-_NUMBER_WORDS = "two three four five six seven eight nine ten eleven twelve"
-_NUMBERS = {word: str(number) for number, word in enumerate(_NUMBER_WORDS.split(), 2)} | {
-    "fifteen": "15",
-    "twenty": "20",
-    "thirty": "30",
-    "noon": "12",
-}
-_QUANTITY = re.compile(
-    rf"""(?P<at>\bat\ )?\b(?P<number>\d+(?:[.,:]\d+)*|(?:{"|".join(_NUMBERS)})\b)
-    (?:\ ?[ap]m\b|[ -]?(?P<unit>second|minute|hour|day|week|month|year)s?\b)?""",
-    re.VERBOSE,
-)
-_NAME = re.compile(r"\b(on|in|to|with|is|through|uses?) ([A-Z]\w+(?: [A-Z]\w+)*)")
-# These say nothing of a statement's subject.
-_LIGHT_WORDS = """now always usually every happen take place go run held hold use set done start
-    moved changed keep kept instead onwards morning afternoon evening utc"""
 
 Relation = Literal["repeats", "contradicts"]
 
@@ -51,11 +32,6 @@ class NearDuplicate(NamedTuple):
     passage: str
     similarity: float
     relation: Relation  # a guess: no model here can read two statements for their sense
-
-
-class _Claim(NamedTuple):
-    subject: set[object]  # stemmed words
-    values: set[tuple[str, str]]  # each with its kind: ("weekday", "friday")
 
 
 def near_duplicates(view: VaultView, new: Note) -> list[NearDuplicate]:
@@ -75,10 +51,11 @@ def near_duplicates(view: VaultView, new: Note) -> list[NearDuplicate]:
         passage = max(passages, key=lambda other: (overlap(own, _words(other, new)), other))
         shared, cosine = _closeness(view, new, text, note, passage)
         is_alike = _is_alike(shared, cosine)
-        if has_other_value := _has_other_value(new, text, note):
+        are_short = _is_short(new) and _is_short(note)
+        if is_other := are_short and has_other_value(text, body_text(note), new.language):
             passage = body_text(note)
-        if is_alike or has_other_value or would_change(view, text, note, passage, cosine):
-            is_same = is_alike and not (has_other_value or _differ(text, passage))
+        if is_alike or is_other or would_change(view, text, note, passage, cosine):
+            is_same = is_alike and not (is_other or _differ(text, passage))
             similarity = round(min(1, max(shared, cosine)), 2)
             relation: Relation = "repeats" if is_same else "contradicts"
             found.append(NearDuplicate(note, passage, similarity, relation))
@@ -113,66 +90,8 @@ def _differ(new: str, old: str) -> bool:
     return values[0] != values[1] or is_swapped
 
 
-def _has_other_value(new: Note, text: str, old: Note) -> bool:
-    """Whether two short memories give one subject different values of the same kind.
-
-    "Deploys happen on Mondays" and "We now deploy on Fridays" have few words in common, since the
-    value is most of what they say. So the values are set aside, and what is left is compared.
-    """
-    if not (_is_short(new) and _is_short(old)):
-        return False
-    own, others = (
-        [claim for clause in _CLAUSE_END.split(whole) for claim in _claims(clause, new)]
-        for whole in (text, body_text(old))
-    )
-    # A value that the other memory states anywhere is no news: "Tuesdays, and never Fridays".
-    stated, known = (set().union(*(c.values for c in claims)) for claims in (own, others))
-    return any(
-        _is_same_subject(first.subject, second.subject)
-        and {kind for kind, _ in first.values - known} & {k for k, _ in second.values - stated}
-        for first, second in product(own, others)
-    )
-
-
 def _is_short(note: Note) -> bool:
     return not note.has_entries and len(body_text(note)) <= _SHORT_CHARS
-
-
-def _claims(clause: str, note: Note) -> Iterator[_Claim]:
-    """A name can be the subject, as in "we run on Node 22", or the value: "CI runs on Jenkins"."""
-    yield (whole := _claim(clause, note))
-    if not whole.values and (name := _NAME.search(clause)):
-        rest = _claim(clause.replace(name[0], " "), note)
-        yield _Claim(rest.subject, {(f"name after {name[1]}", name[2].lower())})
-
-
-def _claim(sentence: str, note: Note) -> _Claim:
-    values, rest = set(), []
-    sentence = sentence.lower()
-    for found in _QUANTITY.finditer(sentence):
-        number, unit_ = found["number"], found["unit"] or ""
-        kind = "time" if found["at"] or ":" in number else "duration" if unit_ else "number"
-        values.add((kind, f"{_NUMBERS.get(number, number.removesuffix(':00'))} {unit_}"))
-    for word in words(_QUANTITY.sub(" ", sentence)):
-        if days := weekdays([word]):
-            values.add(("weekday", days.pop()))
-        elif word in MONTHS and word != "may":
-            values.add(("month", word))
-        else:
-            rest.append(word)
-    return _Claim(_words(" ".join(rest), note) - _words(_LIGHT_WORDS, note), values)
-
-
-def _is_same_subject(first: Set[object], second: Set[object]) -> bool:
-    """If each has a word of its own, they may be "staging deploys" and "production deploys"."""
-    fewer, more = sorted((first, second), key=len)
-    return bool(fewer) and fewer <= more and len(more) <= 2 * len(fewer) + 1
-
-
-def weekdays(text: list[str]) -> set[str]:
-    """Returns the weekdays among these words. Abbreviations such as "we" and "so" do not count."""
-    named = (word for word in text if is_weekday(word) or is_weekday(word.removesuffix("s")))
-    return {word.removesuffix("s") for word in named if len(word) > 4}
 
 
 def body_text(note: Note) -> str:
@@ -191,8 +110,7 @@ def _may_repeat(new: Note, hit: Hit, projects: Projects) -> bool:
 
 
 def _words(text: str, note: Note) -> set[object]:
-    """Returns the words, stemmed and without stop words."""
-    return set(parse_query(text, filter(None, [note.language]), phrases=False).words.values())
+    return content_words(text, note.language)
 
 
 def overlap(first: Set[object], second: Set[object]) -> float:

@@ -10,7 +10,8 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from daemon.features.notes.duplicates import body_text, weekdays
+from daemon.features.notes.claims import weekdays
+from daemon.features.notes.duplicates import body_text
 from daemon.features.recall.changes import successor
 from daemon.features.review.announcements import ANNOUNCEMENT, announcements, is_record
 from daemon.features.review.remedies import reviewed_on

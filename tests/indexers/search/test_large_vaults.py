@@ -4,6 +4,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
+from indexers.index import reading
 from indexers.index.index import Index
 from indexers.search import layout, vectors
 from indexers.search.packing import PackedTuple
@@ -39,6 +40,8 @@ def test_a_vault_that_grows_large_answers_the_same_and_is_saved_whole(vault, mon
         ]
         return searches, vault.call("links", note="Tides")
 
+    # A file that was written just now would be read again at the next start, and so be unsaved.
+    monkeypatch.setattr(reading, "_distrust_if_recent", lambda stamp: stamp)
     for path, text in NOTES.items():
         vault.write(path, text)
     with vault.opened():
