@@ -27,6 +27,7 @@ _DEFINITION = re.compile(
     re.MULTILINE,
 )
 _CODE_NAME = re.compile(r"[a-z][A-Z]|[^\W_]_[^\W_]")  # unlike a word of prose
+_NAME_START, _NAME_END = re.compile(r"(?<![\w.-])"), re.compile(r"(?![\w-])(?:/[\w.]|/|\.\w)?")
 _BRACES = re.compile(r"\{([^{}]*)\}")
 
 
@@ -85,22 +86,31 @@ def _has_namesakes(file: Path) -> bool:
 def _strength(text: str, name: str, strength: int, path: str) -> int:
     """0 unless the text has the name whole, and any folders before it are the file's own."""
     best = 0
-    for match in re.finditer(rf"(?<![\w.-]){re.escape(name)}(?![\w-])(/[\w.]|/|\.\w)?", text):
-        before = re.split(r"[^\w./-]", text[max(0, match.start() - 200) : match.start()])[-1]
+    for start, after in _mentions(text, name):
+        before = re.split(r"[^\w./-]", text[max(0, start - 200) : start])[-1]
         written = f"/{before.lstrip('./')}{name}"
         if strength == _SYMBOL:
             best = max(best, 0 if before else strength)
         elif strength == _FOLDER:
-            is_folder = match[1] == "/" or (not match[1] and written.count("/") > 1)
+            is_folder = after == "/" or (not after and written.count("/") > 1)
             if is_folder and f"{written}/" in f"/{path}":
                 is_nearest = "/" in name and f"/{path}".rpartition("/")[0].endswith(written)
                 best = max(best, _SYMBOL if is_nearest else strength)
-        elif not match[1] and (
+        elif not after and (
             f"/{path}".endswith(written)
             or (before and "/" in path and written.endswith(f"/{path}"))
         ):
             best = max(best, _PATH if before else strength)
     return best
+
+
+def _mentions(text: str, name: str) -> Iterator[tuple[int, str]]:
+    """Where the name stands whole, and what joins it to a longer path. No pattern is compiled."""
+    start = text.find(name)
+    while start >= 0:
+        if _NAME_START.match(text, start) and (end := _NAME_END.match(text, start + len(name))):
+            yield start, end[0]
+        start = text.find(name, start + 1)
 
 
 def _standing(view: VaultView, scope: Scope, note: Note, chunk: Chunk) -> int:
