@@ -46,7 +46,7 @@ LEAST_CHANCE = {
 # With no project to go by, the threshold is set by how many foreign prompts get an answer.
 FOREIGN_SHARE = {
     "task": 0.1,
-    "question": 0.19,
+    "question": 0.21,
     "question, multilingual": 0.2,
     "question, keyword": 0.12,
 }

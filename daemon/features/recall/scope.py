@@ -35,6 +35,7 @@ _MAX_RIVALS, _VOCABULARY_NOTES, _VOCABULARY_PASSAGES = 8, 30, 3
 _DOCUMENTED = 3  # notes. With fewer, the vault's other notes cannot be taken for less apt.
 # A project with few notes of its own is seldom what the rest of the vault is about.
 _LEAST_AFFINITY, _LEAST_AFFINITY_UNDOCUMENTED, _SHARED_MARGIN = 0.5, 1.0, 0.1
+_USUAL_VAULT = 150  # notes
 _LEAST_FILE_WORDS = 0.35
 _SMALL_FOLDER, _LARGE_FOLDER = 30, 120  # notes
 _PERSONAL = name_keys(
@@ -81,7 +82,6 @@ class Scope:
         }
         self._names_in = lru_cache(_KEPT_TEXTS)(partial(_names_in, frozenset(self._names)))
         self._stated: dict[object, tuple[Project, ...]] = {}
-        self.word_weights = WordWeights(view)
         self._affinities: dict[tuple[str, Chunk], Affinity] = {}
         self._answers: tuple[object, dict[object, Any]] = None, {}
 
@@ -93,6 +93,11 @@ class Scope:
         if key not in answers:
             answers[key] = compute()
         return cast(T, answers[key])
+
+    @cached_property
+    def word_weights(self) -> WordWeights:
+        """A library would make each of the project's words seem rarer."""
+        return WordWeights(self._view, max(len(self.outside_libraries), _USUAL_VAULT))
 
     def seems_own(self, note: Note, chunk: Chunk) -> bool:
         """Whether a passage is this project's, or names none and reads like this one's."""

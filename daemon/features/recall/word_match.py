@@ -47,8 +47,9 @@ def passage_text(note: Note, chunk: Chunk) -> str:
 class WordWeights:
     """What each word counts for, from 0 to 1. A word is looked up only once."""
 
-    def __init__(self, view: VaultView) -> None:
-        self._view = view
+    def __init__(self, view: VaultView, notes: int = 0) -> None:
+        """`notes` is how many count as the whole vault, if not all do."""
+        self._view, self._notes = view, notes
         self._lexicon = view.model.lexicon if view.model else None
         self._commonest = self._lexicon.tokens("the")[1] if self._lexicon else 0
         self._known: dict[str, float] = {}
@@ -58,7 +59,7 @@ class WordWeights:
             if len(self._known) >= _MAX_KEPT_WORDS:
                 self._known = {}
             in_language = self._rarity_in_language(word) ** _RARITY_POWER
-            weight = self._known[word] = in_language * self._view.lookup.rarity(word)
+            weight = self._known[word] = in_language * self._view.lookup.rarity(word, self._notes)
         return weight
 
     def match(self, text: str, passage: str, language: str) -> float:

@@ -48,13 +48,17 @@ class Lookup:
             notes = [views.layout.note(slot) for slot in slots] if len(slots) <= limit else []
         return sorted(map(self._visibility.masked, notes), key=lambda note: note.path)
 
-    def rarity(self, word: str) -> float:
-        """From 0 for a word that every note has to 1 for one that no other note has."""
+    def rarity(self, word: str, among: int = 0) -> float:
+        """From 0 for a word that every note has to 1 for one that no other note has.
+
+        With `among`, a word that so many notes have is already 0.
+        """
         with self._index.lock:
             views = self._index.search
             spellings = self._spellings([word])
             count = views.keywords.notes_with(spellings) if spellings else 1
-            return float(1 - np.log(count) / np.log(len(views.layout.slots) + 2))
+            total = min(len(views.layout.slots), among or len(views.layout.slots))
+            return max(0, float(1 - np.log(count) / np.log(total + 2)))
 
     def vector(self, note: Note, chunk: Chunk | None = None) -> Vector | None:
         """A chunk's vector, or the mean of the note's, at length one. None while it has none."""
