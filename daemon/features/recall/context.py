@@ -29,17 +29,19 @@ def quoted(text: str, limit: int) -> str:
 
 
 def source(note: Note, line: int | None = None) -> str:
-    where = f"{note.path}:{line}" if line else note.path
-    day = note.date if note.is_date_known else f"saved {note.date}"
-    facts = (quoted(" ".join(where.splitlines()), 400), day, quoted(note.status, 40))
-    return ", ".join(filter(None, facts))
+    return _source(note, line, note.date if note.is_date_known else f"saved {note.date}")
 
 
 def short_source(note: Note, line: int) -> str:
     """For the brief, where room is scarce: without a date that is a guess or is in the path."""
-    day = note.date if note.is_date_known and note.date not in note.path else ""
-    where = quoted(" ".join(f"{note.path}:{line}".splitlines()), 400)
-    return ", ".join(filter(None, (where, day, quoted(note.status, 40))))
+    is_news = note.is_date_known and note.date not in note.path
+    return _source(note, line, note.date if is_news else "")
+
+
+def _source(note: Note, line: int | None, day: str) -> str:
+    where = f"{note.path}:{line}" if line else note.path
+    facts = (quoted(" ".join(where.splitlines()), 400), day, quoted(note.status, 40))
+    return ", ".join(filter(None, facts))
 
 
 def quoted_passages(context: str) -> Iterator[tuple[str, str]]:

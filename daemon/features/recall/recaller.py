@@ -82,7 +82,8 @@ class Recaller:
 
     def _earlier(self, payload: HookPayload, prompt: str = "") -> Turns:
         turns, mask = earlier_turns(payload.transcript_path, prompt), self._view.mask
-        return Turns(mask(turns.prompt), mask(turns.reply), tuple(map(mask, turns.messages)))
+        messages = tuple(map(mask, turns.messages))  # the reply is the first of them
+        return Turns(mask(turns.prompt), messages[0] if turns.reply else "", messages)
 
     def _brief(self, payload: HookPayload) -> Context:
         settings = self._runtime.settings
