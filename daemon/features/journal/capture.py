@@ -1,8 +1,9 @@
 """Having a model distil conversations into lessons. The journal's stage says when."""
 
+import os
 import time
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from msgspec import Struct
@@ -17,7 +18,7 @@ from daemon.features.journal.lessons import (
     turns_in,
     windows,
 )
-from daemon.features.journal.steps import read_steps
+from daemon.features.journal.steps import Step, StepKind, read_steps
 from daemon.features.llm.models import LanguageModels
 from daemon.features.notes.editor import NoteEditor
 from daemon.features.notes.header import compose
@@ -127,30 +128,28 @@ class CaptureStage(Stage):
         if all(route.provider != "openai" for route in llm.routes):
             chars = max(chars, _HOSTED_CHARS)
         transcript, parts = Transcript(file), deque[list[Turn]]()
-        all_turns = turns_in(
-            read_steps(transcript, HeldBackFiles(self._view)), file.stat().st_mtime
-        )
+        edited_folders: set[str] = set()
+
+        def steps() -> Iterator[Step]:
+            for step in read_steps(transcript, HeldBackFiles(self._view)):
+                if step.kind is StepKind.EDIT:
+                    edited_folders.add(os.path.dirname(step.text))
+                yield step
+
+        all_turns = turns_in(steps(), file.stat().st_mtime)
         for part in windows((turn for turn in all_turns if turn.id not in known), chars):
             parts.append(part)
             if len(parts) > _MAX_CALLS:
                 seen += [turn.id for turn in parts.popleft()]
         folders = [*transcript.folders] or [entry.cwd]
-        if any_disabled(self.settings, folders):
+        if any_disabled(self.settings, (*folders, *edited_folders)):
             return
         project = project_at(self._view, folders[0])
         for turns in parts:
             notes = self._project_notes(project)
-            shown = [
-                n
-                for n in notes
-                if n.type == LESSONS_TYPE and self._models.may_extract(n, self._view.root)
-            ]
-            recorded = [line for note in shown for line in _lines(note.masked or note)][
-                -_SHOWN_LINES:
-            ]
             recorded_keys = {comparison_key(line) for note in notes for line in _lines(note)}
             if self._unwritten[0] != turns:
-                self._unwritten = (turns, list(extract_lessons(llm, turns, recorded)))
+                self._unwritten = (turns, list(extract_lessons(llm, turns, self._recorded(notes))))
             found = {comparison_key(lesson.line): lesson for lesson in self._unwritten[1]}
             if new_lessons := [lesson for key, lesson in found.items() if key not in recorded_keys]:
                 self._write(project, turns[0].date, notes, new_lessons)
@@ -158,11 +157,16 @@ class CaptureStage(Stage):
             self._records.write(_SEEN, seen[-_REMEMBERED_TURNS:])
             self._given_up, self._unwritten = "", ([], [])
 
+    def _recorded(self, notes: list[Note]) -> list[str]:
+        """Returns the latest lessons that the model may read, so that it does not repeat them."""
+        lessons = (note for note in notes if note.type == LESSONS_TYPE)
+        readable = (note for note in lessons if self._models.may_extract(note, self._view.root))
+        return [line for note in readable for line in _lines(note.masked or note)][-_SHOWN_LINES:]
+
     def _project_notes(self, project: str) -> list[Note]:
         if project:
-            notes = list(
-                filter(None, map(self._view.note, self._view.projects().members_named(project)))
-            )
+            paths = self._view.projects().members_named(project)
+            notes = list(filter(None, map(self._view.note, paths)))
         else:
             notes = [n for n in self._view.notes() if n.type == LESSONS_TYPE and not n.project]
         own = (note for note in notes if note.kind is not Kind.JOURNAL)

@@ -108,6 +108,15 @@ def test_what_was_said_of_a_held_back_note_is_not_sent(api, open_vault, end):
     assert api.saw(DECIDED) and not api.saw("Unsent")
 
 
+def test_work_on_a_disabled_project_from_another_folder_is_not_sent(
+    api, open_vault, end, talk, repo, tmp_path
+):
+    open_vault.set("claude.disabled", f'["{repo}"]')
+    one = talk(cwd=tmp_path).user("Which store?").edit(repo / "tiles.py").claude(DECIDED)
+    assert end(*one.file.read_text().splitlines())
+    assert not api.requests and not (open_vault.root / "Memories").exists()
+
+
 def test_an_import_has_lessons_drawn_unless_told_not_to(api, open_vault, end, talk, imported):
     talk("one").user("Which store?").edit("tiles.py").claude(DECIDED)
     assert imported(lessons=False)["for_lessons"] == 0
