@@ -69,6 +69,14 @@ def test_a_restore_keeps_uncommitted_text(repo):
     assert git(repo.root, "diff", "--cached") == ""
 
 
+def test_a_restore_by_claude_is_listed_among_its_writes(repo):
+    save(repo, "Tides.md", "At dusk.\n")
+    for preview in (True, False):
+        repo.call("restore", note="Tides", preview=preview, for_claude=True)
+    events = repo.call("activity")["events"]
+    assert [(e["event"], e["wrote"]) for e in events] == [("restore", True), ("restore", False)]
+
+
 def test_claude_sees_no_private_or_hidden_version(repo):
     repo.set("claude.exclude", "Work")
     save(repo, "Work/Pay.md", LONG)
