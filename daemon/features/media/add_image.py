@@ -43,7 +43,7 @@ def _download(downloader: MediaReader, url: str) -> IncomingImage:
         parts = urlsplit(url)
     except ValueError:
         raise UnsupportedFileError("That is not a valid URL.") from None
-    if parts.scheme not in ("http", "https") or not parts.hostname or parts.username:
+    if parts.scheme not in ("http", "https") or not parts.hostname or "@" in parts.netloc:
         raise UnsupportedFileError("Only http and https addresses without a password are fetched.")
     data = downloader.download(url)
     name = unquote(posixpath.basename(parts.path)).replace("/", " ") or "image"

@@ -59,6 +59,15 @@ def test_the_command_adds_a_file_or_a_url_with_no_daemon(vault, outside, tmp_pat
     assert "has a note already" in vault.run("image", "add", tmp_path / "north.png").stdout
 
 
+@pytest.mark.parametrize("login", ["ada:secret", ":secret"])
+def test_a_url_with_a_password_is_refused(open_vault, outside, tmp_path, login):
+    outside("north.png")
+    with LoopbackServer(partial(SimpleHTTPRequestHandler, directory=tmp_path)) as server:
+        url = server.url.replace("://", f"://{login}@")
+        with pytest.raises(NotewatchError, match="without a password"):
+            open_vault.call("image add", source=f"{url}/north.png")
+
+
 def test_only_the_user_brings_back_a_deleted_note(open_vault, outside):
     vault, source = open_vault, outside("north.png")
     path = vault.call("image add", source=source)["path"]
