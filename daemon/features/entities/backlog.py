@@ -114,28 +114,26 @@ class Enrichment:
         )
 
     def run(self) -> EnrichResult:
+        """Call it within `ModelCallsStage.manual_run`."""
         llm, extractions, stage, result = self._llm, self._extractions, self._stage, EnrichResult()
-        with stage.manual_run():
-            before = replace(llm.spent)
-            llm.resume()
-            if self._retry_failed:
-                extractions.attempts.forget(extractions.pending_attempt_keys(self._named))
-            # Later edits are left to the background work, or this run might never end.
-            paths = set(stage.newest_first(extractions, self._named))
-            stage.remaining = lambda: len(extractions.pending.copy().keys() & paths)
-            try:
-                while self._should_continue() and (left := stage.newest_first(extractions, paths)):
-                    calls = llm.spent.calls
-                    stage.ask_about(
-                        llm, extractions, left, self._should_continue, keep_reserve=False
-                    )
-                    if calls == llm.spent.calls and left == stage.newest_first(extractions, paths):
-                        break
-                self._write_descriptions(result)
-                if self._describe and not self._named and self._should_continue():
-                    result.images = self._descriptions.describe_all(self._should_continue)
-            except (UnavailableError, BadAnswerError) as error:
-                result.stopped = str(error)
+        before = replace(llm.spent)
+        llm.resume()
+        if self._retry_failed:
+            extractions.attempts.forget(extractions.pending_attempt_keys(self._named))
+        # Later edits are left to the background work, or this run might never end.
+        paths = set(stage.newest_first(extractions, self._named))
+        stage.remaining = lambda: len(extractions.pending.copy().keys() & paths)
+        try:
+            while self._should_continue() and (left := stage.newest_first(extractions, paths)):
+                calls = llm.spent.calls
+                stage.ask_about(llm, extractions, left, self._should_continue, keep_reserve=False)
+                if calls == llm.spent.calls and left == stage.newest_first(extractions, paths):
+                    break
+            self._write_descriptions(result)
+            if self._describe and not self._named and self._should_continue():
+                result.images = self._descriptions.describe_all(self._should_continue)
+        except (UnavailableError, BadAnswerError) as error:
+            result.stopped = str(error)
         result.notes = len(paths - extractions.pending.copy().keys())
         result.remaining = len(stage.newest_first(extractions, paths))
         if result.remaining and not result.stopped:

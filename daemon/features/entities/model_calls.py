@@ -62,7 +62,10 @@ class ModelCallsStage(Stage):
 
     @contextmanager
     def manual_run(self) -> Iterator[None]:
-        """Pauses the background work, after its current calls have returned."""
+        """Pauses the background work, after its current calls have returned.
+
+        Enter it before any slow step, such as a scan: it forgets an earlier `enrich stop`.
+        """
         if not self._enriching.acquire(blocking=False):
             raise NotewatchError("Another `enrich` is running. Wait for it to end.")
         try:

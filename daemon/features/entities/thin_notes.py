@@ -42,7 +42,10 @@ def propose_for(
     limit: int,
     apply: bool,
 ) -> Proposals:
-    """Answers are cached, so a later run with `apply` writes what an earlier one showed."""
+    """Call it within `ModelCallsStage.manual_run`.
+
+    Answers are cached, so a later run with `apply` writes what an earlier one showed.
+    """
     view, claude = editor.view, editor.view.narrowed(Audience.CLAUDE)
 
     def is_usable(note: Note) -> bool:
@@ -57,28 +60,28 @@ def propose_for(
             thin.sort(key=lambda note: (-len(graph.edges_to(note.path)), note.path))
         for note in filter(extraction.is_readable, thin):
             has_text = part == "description" and any(chunk.text for chunk in note.chunks)
-            notes += [note] if has_text or mentions(claude, note, is_usable) else []
+            if has_text or mentions(claude, note, is_usable):
+                notes.append(note)
             if len(notes) == limit:
                 break
     # Before any is applied, since that could change what the next one draws on.
     material = [(note, mentions(claude, note, is_usable)) for note in notes]
     result = Proposals([])
-    with model_calls.manual_run():
-        model_calls.remaining = lambda: len(notes) - len(result.proposals)
-        llm.resume()
-        for note, others in material:
-            if model_calls.cancelled.is_set():
-                break
-            try:
-                model_calls.reread([note.path, *others])
-                if not all((other := claude.note(p)) and is_usable(other) for p in others):
-                    raise RejectedError("A note that it draws on has changed. Run it again.")
-                result.proposals.append(_propose_for_note(editor, llm, note, part, others, apply))
-            except UnavailableError as error:
-                result.stopped = str(error)
-                break
-            except NotewatchError as error:
-                result.proposals.append(Proposal(note.path, rejected=str(error)))
+    model_calls.remaining = lambda: len(notes) - len(result.proposals)
+    llm.resume()
+    for note, others in material:
+        if model_calls.cancelled.is_set():
+            break
+        try:
+            model_calls.reread([note.path, *others])
+            if not all((other := claude.note(p)) and is_usable(other) for p in others):
+                raise RejectedError("A note that it draws on has changed. Run it again.")
+            result.proposals.append(_propose_for_note(editor, llm, note, part, others, apply))
+        except UnavailableError as error:
+            result.stopped = str(error)
+            break
+        except NotewatchError as error:
+            result.proposals.append(Proposal(note.path, rejected=str(error)))
     return result
 
 

@@ -54,22 +54,16 @@ def enrich(
     descriptions: DescriptionsStage,
     caching: CacheStage,
 ) -> EnrichResult | Estimate:
+    def prepare() -> Enrichment:
+        llm, extractions = prepare_extraction(pipeline, models, extraction)
+        paths = named_notes(editor, extraction, params.notes)
+        stages = (model_calls, extraction, descriptions)
+        return Enrichment(*stages, llm, extractions, paths, params.retry_failed, params.describe)
 
-    llm, extractions = prepare_extraction(pipeline, models, extraction)
-    paths = named_notes(editor, extraction, params.notes)
-    enrichment = Enrichment(
-        model_calls,
-        extraction,
-        descriptions,
-        llm,
-        extractions,
-        paths,
-        params.retry_failed,
-        params.describe,
-    )
     if params.dry_run:
-        return enrichment.estimate()
-    result = enrichment.run()
+        return prepare().estimate()
+    with model_calls.manual_run():
+        result = prepare().run()
     caching.run_now()  # another machine may be waiting for these answers
     return result
 
@@ -89,11 +83,10 @@ def propose(
     extraction: ExtractionStage,
     model_calls: ModelCallsStage,
 ) -> Proposals:
-
-    llm, _ = prepare_extraction(pipeline, models, extraction)
-    return propose_for(
-        editor, model_calls, extraction, llm, params.part, params.notes, params.limit, params.apply
-    )
+    part, notes, limit, apply = params.part, params.notes, params.limit, params.apply
+    with model_calls.manual_run():
+        llm, _ = prepare_extraction(pipeline, models, extraction)
+        return propose_for(editor, model_calls, extraction, llm, part, notes, limit, apply)
 
 
 @operation("enrich stop", needs="nothing")

@@ -184,6 +184,25 @@ def test_the_newest_go_first_and_a_run_resumes_after_the_cap(api, open_vault, na
     assert spent.input_tokens == pytest.approx(estimate["input_tokens"], rel=0.01)
 
 
+@pytest.mark.parametrize(
+    ("method", "params"), [("enrich", {}), ("enrich propose", {"part": "description"})]
+)
+def test_a_stop_while_the_vault_is_still_scanned_prevents_every_call(
+    api, open_vault, monkeypatch, method, params
+):
+    open_vault.write("A.md", "Arthur uses Zabbix daily.")
+    pipeline = open_vault.app.pipeline
+
+    def interrupted_scan(paths, scan=pipeline.refresh_or_raise):
+        if "" in paths:
+            open_vault.call("enrich stop")
+        scan(paths)
+
+    monkeypatch.setattr(pipeline, "refresh_or_raise", interrupted_scan)
+    open_vault.call(method, **params)
+    assert not api.requests
+
+
 def test_a_new_model_asks_again_while_the_old_facts_stand(api, open_vault, names):
     open_vault.write("A.md", "Arthur uses Zabbix daily.")
     open_vault.call("enrich")
