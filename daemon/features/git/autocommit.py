@@ -143,13 +143,7 @@ class AutocommitStage(Stage):
     def repository(self) -> Repository:
         root, timeout = self._runtime.root, self.settings.git.timeout_seconds
         known = self._repository
-        is_root = (root / ".git").exists()
-        if (
-            not known
-            or self.problem
-            or not known.git_folder.exists()
-            or is_root == bool(known.prefix)
-        ):
+        if not known or self.problem or _is_outdated(known):
             known = self._repository = Repository(root, timeout)
         known.timeout = timeout
         return known
@@ -234,10 +228,8 @@ class AutocommitStage(Stage):
         upstream = set_upstream(repository, branch)
         if settings.pull:
             theirs = self._pushed = fetch(repository, upstream)
-            may_merge = not is_pull_only(self.settings)
-            if theirs and (
-                files := pull(repository, branch, theirs, may_merge, self._committer.name)
-            ):
+            may_merge, describe = not is_pull_only(self.settings), self._committer.describe
+            if theirs and (files := pull(repository, branch, theirs, may_merge, describe)):
                 log.info("git: pulled %d files", files)
                 result.pulled += files
                 self._last_commit = repository.last_commit_time()
@@ -246,3 +238,9 @@ class AutocommitStage(Stage):
         if settings.push and head and head != self._pushed:
             push(repository, branch, upstream)
             self._pushed, result.pushed = head, True
+
+
+def _is_outdated(repository: Repository) -> bool:
+    """Whether its `.git` has gone, or the vault has gained or lost one of its own."""
+    had_own, has_own = not repository.prefix, (repository.root / ".git").exists()
+    return had_own != has_own or not repository.git_folder.exists()

@@ -1,6 +1,7 @@
 """How the vault differs from its last commit."""
 
 import hashlib
+import posixpath
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -44,8 +45,9 @@ def read_changes(repository: Repository, paths: tuple[str, ...] = ()) -> GitStat
         elif entry.startswith("u "):
             changes.unmerged = True
         elif entry.startswith("1 "):
-            _, (staged, unstaged), kind, _, _, _, blob, _, path = entry.split(" ", 8)  # type: ignore[str-unpack]
-            if kind[0] == "S":
+            _, letters, submodule, _, _, _, blob, _, path = entry.split(" ", 8)
+            staged, unstaged = letters[0], letters[1]
+            if submodule.startswith("S"):
                 changes.nested.append(repository.in_vault(path))
                 continue
             change = FileChange(repository.in_vault(path), "update", blob, staged=staged != ".")
@@ -56,7 +58,7 @@ def read_changes(repository: Repository, paths: tuple[str, ...] = ()) -> GitStat
             changes.nested.append(repository.in_vault(entry[2:-1]))
         elif entry.startswith("? "):
             path = repository.in_vault(entry[2:])
-            # After `git rm --cached`, a file is listed twice. That it is staged is what counts.
+            # After `git rm --cached`, a file is listed twice. The staged entry is kept.
             changes.files.setdefault(path, FileChange(path, "add", tracked=False))
     return changes
 
@@ -70,21 +72,17 @@ def moves(root: Path, changes: list[FileChange]) -> dict[str, str]:
     algorithm = "sha1" if len(deleted[0].blob) == 40 else "sha256"
     added: dict[str, list[str]] = defaultdict(list)  # by blob, and by name
     for path in (change.path for change in notes if change.kind == "add"):
-        added[_name(path)].append(path)
+        added[posixpath.basename(path)].append(path)
         with suppress(OSError, NotewatchError):
             data = read_bytes(root / path)
             blob = hashlib.new(algorithm, b"blob %d\0%b" % (len(data), data)).hexdigest()
             added[blob].append(path)
     sources: dict[str, str] = {}
     for old in deleted:
-        for candidates in (added[old.blob], added[_name(old.path)]):
+        for candidates in (added[old.blob], added[posixpath.basename(old.path)]):
             while candidates and candidates[-1] in sources:
                 candidates.pop()
             if candidates:
                 sources[candidates.pop()] = old.path
                 break
     return {old: new for new, old in sources.items()}
-
-
-def _name(path: str) -> str:
-    return path.rpartition("/")[2]

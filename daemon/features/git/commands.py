@@ -1,5 +1,6 @@
 """`commit`, `history` and `restore`."""
 
+from daemon.runtime.humanize import count
 from daemon.terminal.command import Arg, Result, command
 from daemon.terminal.style import (
     BOLD,
@@ -16,10 +17,10 @@ from daemon.terminal.style import (
 @command("commit", "Commit the vault now, without waiting for the schedule.")
 def _show_commit(result: Result) -> None:
     echo(f"Committed: {result['reason']}" if result["committed"] else result["reason"])
-    for remark in result["left_out"]:
-        echo(f"Left out: {remark}.")
+    for reason in result["left_out"]:
+        echo(f"Left out: {reason}.")
     if pulled := result.get("pulled"):
-        print(f"Pulled changes to {pulled:,} {'file' if pulled == 1 else 'files'}.")
+        print(f"Pulled changes to {count(pulled, 'file')}.")
     if result["pushed"]:
         print("Pushed.")
     if result["problem"] not in ("", result["reason"]):

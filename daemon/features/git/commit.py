@@ -34,7 +34,7 @@ def commit(
     stamps = {change.path: _stamp(repository, change.path) for change in selection.chosen}
     try:
         if new:
-            # Unlike staged content, a mark that a crash leaves is not taken for the user's work.
+            # Only the intent: after a crash, staged content would pass for the user's own work.
             repository.run("add", "--intent-to-add", *_FROM_STDIN, input=_pathspecs(new, selection))
         mode = _faster_mode(repository) if is_manual else "--only"
         repository.run(

@@ -6,7 +6,7 @@ files that hold nothing else are ignored. All of it lives in `.git`, and works w
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from threading import RLock
@@ -59,11 +59,11 @@ class MemoryFilter:
         self.update()
         before = self._applied_state
         try:
-            self._edit_excludes(self._ignorable)
+            self._write_excludes()
             yield
         finally:
             self._must_not_ignore = False
-            self._edit_excludes(self._ignorable)
+            self._write_excludes()
             if self._applied_state != before:  # it was written while the commit held git's index
                 self._applied_state = self._retried_state = None
                 self.update()
@@ -71,7 +71,7 @@ class MemoryFilter:
     def close(self) -> None:
         """Stops ignoring `MEMORY.md`, or git would miss lines added while no daemon runs."""
         self._must_not_ignore = True
-        self._edit_excludes(self._ignorable)
+        self._write_excludes()
 
     def _update(self) -> None:
         root, settings = self._runtime.root, self._runtime.settings
@@ -156,17 +156,17 @@ class MemoryFilter:
         memory = [repository.prefix + MEMORY_FILE] if is_in_the_way else []
         return memory + self._generated_pages()
 
-    def _edit_excludes(self, paths: Callable[[Repository], list[str]]) -> None:
+    def _write_excludes(self) -> None:
         with self._lock, suppress(NotewatchError, OSError):  # the next update reports it
             if (repository := self._repository) and (repository.common_folder / _SCRIPT).exists():
-                _set_lines(repository, "exclude", map(_pattern, paths(repository)))
+                _set_lines(repository, "exclude", map(_pattern, self._ignorable(repository)))
 
 
 def is_generated(file: Path) -> bool:
     """Whether it has a block, and no line of the user's."""
     with suppress(NotewatchError, OSError):
-        around = block.split(read_bytes(file))
-        return bool(around) and b"".join(around or ()).strip() in (b"", INDEX_PAGE_MARK.encode())
+        if around := block.split(read_bytes(file)):
+            return b"".join(around).strip() in (b"", INDEX_PAGE_MARK.encode())
     return False
 
 
@@ -184,7 +184,7 @@ def refresh(repository: Repository, paths: list[str]) -> bool:
     return True
 
 
-def _set_lines(repository: Repository, name: str, lines: Iterator[str] | list[str]) -> None:
+def _set_lines(repository: Repository, name: str, lines: Iterable[str]) -> None:
     """Replaces our lines in a file of `.git/info`. Each vault of a repository has its own."""
     file, label = repository.common_folder / "info" / name, _pattern(repository.prefix)
     first, last = f"# notewatch {label}\n", f"# end of notewatch {label}\n"

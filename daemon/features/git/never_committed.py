@@ -39,7 +39,7 @@ HOLDS_KEY = "seems to hold a key"
 
 
 def why_not_committed(root: Path, path: str, umask_is_private: bool) -> str | None:
-    """Returns None for a file to commit, or the reason. An empty one is not worth reporting."""
+    """Returns None for a file to commit, else the reason, which is empty if it is routine."""
     *folders, name = path.lower().split("/")
     if plugin := _PLUGIN_FILE.search(path):
         is_code = plugin[1] in _PLUGIN_CODE
@@ -62,9 +62,8 @@ def why_not_committed(root: Path, path: str, umask_is_private: bool) -> str | No
             return ""
     if _KEY_STORE.search(name):
         return HOLDS_KEY
-    is_script = dot_folder_depth and name.endswith(
-        (".sh", ".txt")
-    )  # another tool's, not a user's document
+    # In a dot-folder these are another tool's files, and not the user's documents.
+    is_script = dot_folder_depth and name.endswith((".sh", ".txt"))
     if (is_script or _SETTINGS.search(name)) and not name.startswith((".git", ".notewatch")):
         with open(root / path, "rb") as file:
             data = file.read(_READ_BYTES)

@@ -51,7 +51,7 @@ class NoteDatesStage(Stage):
         known = self._history or self._records.read(_RECORD, DatedHistory, DatedHistory())
         history = known
         if repository_top(root):
-            # The earlier dates stand. Notes can be indexed without git, so this is no problem.
+            # If git fails, the earlier dates stay. Indexing needs no git, so nothing is reported.
             with suppress(NotewatchError):
                 self._repository = self._repository or Repository(root, 60)
                 history = _read_history(self._repository, known)

@@ -81,24 +81,17 @@ def commit(params: CommitParams, view: VaultView, autocommit: AutocommitStage) -
 def history(
     params: HistoryParams, view: VaultView, pipeline: Pipeline, autocommit: AutocommitStage
 ) -> History:
-    path, found = _find(view, pipeline, autocommit.repository(), params.note)
+    repository = autocommit.repository()
+    path, found = _find(view, pipeline, repository, params.note)
     listed = list(islice(found, params.limit + 1))
+    # A message may name other notes, which may have become private since.
+    for_claude = view.audience is Audience.CLAUDE
     versions = [
-        # A message may name other notes, which may have become private since.
-        Version(
-            r.commit[:12],
-            r.date,
-            r.author,
-            r.change,
-            r.path,
-            "" if view.audience is Audience.CLAUDE else r.message,
-        )
+        Version(r.commit[:12], r.date, r.author, r.change, r.path, "" if for_claude else r.message)
         for r in listed[: params.limit]
     ]
     if params.diff:
-        for version, diff in zip(
-            versions, diffs(view, autocommit.repository(), listed), strict=False
-        ):
+        for version, diff in zip(versions, diffs(view, repository, listed), strict=False):
             version.diff = diff
     return History(path, versions, more=len(listed) > params.limit)
 
@@ -113,12 +106,12 @@ def restore(
 ) -> Restored:
     repository = autocommit.repository()
     path, found = _find(view, pipeline, repository, params.note)
-    revisions, file = list(found), view.root / path
-    if not revisions:
+    past, file = list(found), view.root / path
+    if not past:
         raise NotewatchError(f"{path} has never been committed.")
     current = file.read_bytes() if file.is_file() else None
     restorer = Restorer(repository)
-    revision, data = restorer.choose(path, revisions, params.version)
+    revision, data = restorer.choose(path, past, params.version)
     result = Restored(path, revision.commit[:12], revision.date, [])
     if params.preview:
         result.text = view.mask(decode(data))
@@ -132,8 +125,8 @@ def restore(
         raise NotewatchError(pipeline.halted)
     editor.check_writable(path)
     check_inside(view.root, TRASH)
-    result.kept = write_restored(repository, path, data, revisions)
-    restorer.record(path, revision, revisions)
+    result.kept = write_restored(repository, path, data, past)
+    restorer.record(path, revision, past)
     editor.index_written(path)
     return result
 

@@ -24,7 +24,8 @@ def visible_revisions(
     private_lines = count_private_lines(decode(file.read_bytes())) if file.is_file() else 0
     for position, revision in enumerate(revisions):
         is_deletion = revision.change == "deleted"
-        if is_deletion or not (position or file.is_file()):
+        is_uncommitted_deletion = position == 0 and not file.is_file()
+        if is_deletion or is_uncommitted_deletion:
             commit = revision.commit if is_deletion else ""
             if _may_be_held_back_elsewhere(view, repository, revision.path, commit):
                 return
@@ -38,7 +39,7 @@ def visible_revisions(
 def _may_be_held_back_elsewhere(
     view: VaultView, repository: Repository, path: str, commit: str
 ) -> bool:
-    """Whether a note that `commit` deleted, or that is just gone, may have been moved and hidden.
+    """Whether a note that `commit` deleted, or that is just gone, may now be held back elsewhere.
 
     Git misses a move if the text changed much, so any note that arrived with it may be the same.
     """

@@ -20,7 +20,7 @@ from indexers.vault.scan import MEMORY_FILE
 _USAGE_ERROR = 129
 _BY_HAND = "`git pull --no-rebase` in the vault"
 
-Describe = Callable[[list[str]], str]  # paths, as a message may name them
+Describe = Callable[[list[str]], str]  # lists paths for a message, without held-back names
 
 
 def pull(
@@ -90,11 +90,10 @@ def _fast_forward(
             raise ConcurrentChangeError(
                 "The branch changed during the pull. The next run tries again."
             )
-        added = (path for path in incoming if incoming[path] and _is_file(repository, path))
-        _remove_generated_files(
-            repository, sorted({*added, *changes.files.keys() & incoming}), describe
-        )
-        with keeping_late_edits(repository, [path for path in incoming if not incoming[path]]):
+        in_the_way = {p for p, is_new in incoming.items() if is_new and _is_file(repository, p)}
+        in_the_way |= changes.files.keys() & incoming
+        _remove_generated_files(repository, sorted(in_the_way), describe)
+        with keeping_late_edits(repository, [p for p, is_new in incoming.items() if not is_new]):
             # Git checks once more, under its own lock.
             options = ("--ff-only", "--quiet", "--no-autostash", "--no-overwrite-ignore")
             try:

@@ -50,7 +50,7 @@ class Restorer:
         )
 
     def record(self, path: str, restored: Revision, revisions: list[Revision]) -> None:
-        others = [entry for entry in self._read().items() if entry[0] != path]
+        others = [(other, last) for other, last in self._read().items() if other != path]
         last = (path, _Restore(restored.commit, revisions[0].commit))
         replace_file(self._file, json.encode(dict([*others[-_MAX_REMEMBERED:], last])))
 

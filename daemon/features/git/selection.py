@@ -42,14 +42,15 @@ def select(
         if change.staged:
             why = STAGED
         elif change.kind == "delete":
-            why = "is out of reach" if is_unreachable(path) else None
+            why = "cannot be reached" if is_unreachable(path) else None
         elif path in in_lfs and lacks_lfs:
             why = NEEDS_LFS
         else:
             try:
                 limit = math.inf if path in in_lfs else max_mb
                 why = _skip_reason(repository.root, path, limit, umask_is_private)
-                selection.size += os.lstat(repository.root / path).st_size if why is None else 0
+                if why is None:
+                    selection.size += os.lstat(repository.root / path).st_size
             except OSError:
                 why = _UNREADABLE
         if why is None:

@@ -34,7 +34,7 @@ from indexers.vault.paths import is_dot_path, is_note_path, within, within_any
 from indexers.vault.scan import MEMORY_FILE
 
 _MAX_SINGLE_REFRESHES = 32
-_MAX_REMARKS = 3
+_MAX_NAMED = 3
 
 
 @dataclass
@@ -75,7 +75,7 @@ class Committer:
         if not guards.is_pull_only(self._runtime.settings):
             guards.check_mass_deletion(repository, edited, moves(self._runtime.root, edited))
         elif edited:
-            names = self.name([change.path for change in edited])
+            names = self.describe([change.path for change in edited])
             snapshot.unversioned = (
                 f"This secondary only pulls, so changes to {names} are not committed. "
                 "Set git.push to send them to the other machine."
@@ -87,9 +87,9 @@ class Committer:
         self._pipeline.refresh({""})
         self._memory_index.catch_up()
 
-    def name(self, paths: list[str]) -> str:
+    def describe(self, paths: list[str]) -> str:
         """Lists paths for a message. Files that Claude may not see are only counted."""
-        named = [name for path in paths if (name := self._visible_name(path))][:_MAX_REMARKS]
+        named = [name for path in paths if (name := self._visible_name(path))][:_MAX_NAMED]
         if not named:
             return f"{count(len(paths), 'file')} that cannot be named here"
         others = len(paths) - len(named)
@@ -104,7 +104,7 @@ class Committer:
         snapshot = Snapshot(changes.branch, left_out=self._skip_messages(selection))
         snapshot.unversioned = self._unversioned(repository, selection)
         if conflicted := [path for path, why in selection.left_out.items() if why == CONFLICTED]:
-            name = self._name(conflicted[0])
+            name = self._name_or_placeholder(conflicted[0])
             snapshot.conflict = (
                 f"{name} has conflict markers, and is skipped until you resolve them."
             )
@@ -117,18 +117,18 @@ class Committer:
         problems = []
         if staged := left_out(STAGED):
             problems.append(
-                f"Staged changes keep {self.name(staged)} out of autocommits. Run `git commit` "
+                f"Staged changes keep {self.describe(staged)} out of autocommits. Run `git commit` "
                 "in the vault, or `git restore --staged .` to leave them to notewatch."
             )
         # A plugin or a theme that was cloned into a dot-folder holds no notes.
         nested = [path for path in left_out(NESTED) if not is_dot_path(path)]
         if edited := [path for path in nested if _has_edits(repository, path)]:
             problems.append(
-                f"Edits in {self.name(edited)} get no history, since a submodule or a repository "
+                f"Edits in {self.describe(edited)} get no history, since a submodule or a repository "
                 "of its own is not committed. Run `git commit` in that folder."
             )
         if large := left_out(NEEDS_LFS):
-            problems.append(f"Commits leave out {self.name(large)}. {LFS_MISSING}")
+            problems.append(f"Commits leave out {self.describe(large)}. {LFS_MISSING}")
         return " ".join(problems)
 
     def _commit(self, repository: Repository, is_manual: bool, confirmed: bool) -> Snapshot:
@@ -194,10 +194,10 @@ class Committer:
         absent = (
             p for p in (path, normalize("NFD", path)) if not (self._runtime.root / p).exists()
         )
-        is_kept = is_note_path(path) and (
+        is_still_indexed = is_note_path(path) and (
             self._user.has_file(path) or any(map(self._user.has_file, absent))
         )
-        return is_kept or any(folder in problems for folder in above)
+        return is_still_indexed or any(folder in problems for folder in above)
 
     def _skip_own_state(self, selection: CommitSelection) -> None:
         """NOTEWATCH_HOME may be a dot-folder of the vault."""
@@ -216,7 +216,7 @@ class Committer:
             return would_be_indexed(change.path, repository.content(change.blob, change.path))
         return False
 
-    def _name(self, path: str) -> str:
+    def _name_or_placeholder(self, path: str) -> str:
         return self._visible_name(path) or "A file that is not indexed"
 
     def _visible_name(self, path: str) -> str:
@@ -231,9 +231,11 @@ class Committer:
 
     def _skip_messages(self, selection: CommitSelection) -> list[str]:
         left_out = [(path, why) for path, why in selection.left_out.items() if why]
-        remarks = [f"{self._name(path)} {why}" for path, why in left_out[:_MAX_REMARKS]]
-        more = len(left_out) - len(remarks)
-        return [*remarks, f"{more:,} more"] if more else remarks
+        messages = [
+            f"{self._name_or_placeholder(path)} {why}" for path, why in left_out[:_MAX_NAMED]
+        ]
+        more = len(left_out) - len(messages)
+        return [*messages, f"{more:,} more"] if more else messages
 
 
 def _has_edits(repository: Repository, folder: str) -> bool:

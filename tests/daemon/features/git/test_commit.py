@@ -29,7 +29,7 @@ def test_a_commit_names_the_notes(repo):
     assert (again["committed"], again["reason"]) == (False, "Nothing to commit.")
 
 
-def test_private_excluded_and_hidden_notes_are_committed_but_never_named(repo):
+def test_held_back_notes_are_committed_but_never_named(repo):
     repo.set("claude.exclude", "Work")
     repo.write(".notewatchignore", "Diary/\n")
     secrets = {

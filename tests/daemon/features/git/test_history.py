@@ -77,7 +77,7 @@ def test_a_restore_by_claude_is_listed_among_its_writes(repo):
     assert [(e["event"], e["wrote"]) for e in events] == [("restore", True), ("restore", False)]
 
 
-def test_claude_sees_no_private_or_hidden_version(repo):
+def test_claude_sees_no_private_or_restricted_version(repo):
     repo.set("claude.exclude", "Work")
     save(repo, "Work/Pay.md", LONG)
     save(repo, "Plan.md", "---\nprivate: true\n---\nSecret")

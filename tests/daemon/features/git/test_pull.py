@@ -133,8 +133,9 @@ def test_an_empty_repository_is_filled_and_an_unrelated_one_is_not(machines, mak
         if outcome:
             vault.write("Other.md", "x")
         with vault.opened():
-            assert outcome in (problem := vault.call("commit")["problem"])
-        assert (vault.root / "Tides.md").exists() == (not problem)
+            problem = vault.call("commit")["problem"]
+        assert outcome in problem and bool(problem) == bool(outcome)
+        assert (vault.root / "Tides.md").exists() == (not outcome)
 
 
 def test_a_memory_file_that_one_machine_removes_and_the_other_changes_is_kept(machines):
