@@ -2,12 +2,7 @@
 
 from daemon.runtime.humanize import count, size
 from daemon.terminal.command import Arg, Result, command
-from daemon.terminal.style import (
-    BOLD,
-    echo,
-    style,
-    warn,
-)
+from daemon.terminal.style import BOLD, echo, style, warn
 
 _KIND = {"kind": Arg("KIND", nargs="?")}
 

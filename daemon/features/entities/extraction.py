@@ -149,7 +149,6 @@ class ExtractionStage(Stage):
         )
 
     def _read_corrections(self, extractions: Extractions, stale: set[str]) -> None:
-
         notes, known = self._index.notes, self._correction_notes
         found = {path for path in stale if (note := notes.get(path)) and holds_corrections(note)}
         if not found and known.isdisjoint(stale):

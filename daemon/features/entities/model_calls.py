@@ -94,7 +94,6 @@ class ModelCallsStage(Stage):
         keep_reserve: bool,
     ) -> None:
         """Makes one pass over these notes."""
-
         extraction = self._extraction
 
         def ask(batch: list[Passage]) -> None:

@@ -2,16 +2,7 @@
 
 from daemon.runtime.humanize import count
 from daemon.terminal.command import Arg, Result, command
-from daemon.terminal.style import (
-    BOLD,
-    DIM,
-    YELLOW,
-    echo,
-    plain,
-    print_diff,
-    style,
-    warn,
-)
+from daemon.terminal.style import BOLD, DIM, YELLOW, echo, plain, print_diff, style, warn
 
 
 @command("commit", "Commit the vault now, without waiting for the schedule.")

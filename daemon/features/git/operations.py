@@ -135,7 +135,6 @@ def _find(
     view: VaultView, pipeline: Pipeline, repository: Repository, name: str
 ) -> tuple[str, Iterator[Revision]]:
     """Returns a note's path and revisions. Claude gets only those that are not held back."""
-
     for_claude = view.audience is Audience.CLAUDE
     if for_claude:
         pipeline.refresh_or_raise(())

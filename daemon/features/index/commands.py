@@ -2,9 +2,7 @@
 
 from daemon.runtime.humanize import count, size
 from daemon.terminal.command import Result, command
-from daemon.terminal.style import (
-    warn,
-)
+from daemon.terminal.style import warn
 
 
 @command("sync", "Wait until every saved note is indexed.", long=True)

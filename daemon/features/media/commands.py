@@ -4,12 +4,7 @@ import os
 
 from daemon.runtime.humanize import count
 from daemon.terminal.command import Arg, Cli, Result, command
-from daemon.terminal.style import (
-    BOLD,
-    DIM,
-    plain,
-    style,
-)
+from daemon.terminal.style import BOLD, DIM, plain, style
 
 
 def _source(_: Cli, source: str) -> str:

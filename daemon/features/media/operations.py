@@ -73,7 +73,6 @@ def add(
     descriptions: DescriptionsStage,
     uploads: UploadsStage,
 ) -> AddedImage:
-
     if params.model and view.audience is Audience.CLAUDE:
         raise NotewatchError("Only the user chooses the model.")
     if params.model and not models.llm:

@@ -3,21 +3,9 @@
 import sys
 
 from daemon.runtime.humanize import count
-from daemon.terminal.arguments import (
-    FILTERS,
-    each,
-    folder_path,
-    note_path,
-    text_or_stdin,
-)
+from daemon.terminal.arguments import FILTERS, each, folder_path, note_path, text_or_stdin
 from daemon.terminal.command import Arg, Cli, Result, command
-from daemon.terminal.style import (
-    DIM,
-    echo,
-    plain,
-    style,
-    warn,
-)
+from daemon.terminal.style import DIM, echo, plain, style, warn
 from indexers.base.errors import NotewatchError
 
 _DESCRIPTION_CHARS = 80

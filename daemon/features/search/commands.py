@@ -3,19 +3,9 @@
 import json
 import re
 
-from daemon.terminal.arguments import (
-    FILTERS,
-    words,
-)
+from daemon.terminal.arguments import FILTERS, words
 from daemon.terminal.command import Arg, Cli, Result, command
-from daemon.terminal.style import (
-    BOLD,
-    DIM,
-    HIGHLIGHT,
-    YELLOW,
-    plain,
-    style,
-)
+from daemon.terminal.style import BOLD, DIM, HIGHLIGHT, YELLOW, plain, style
 from indexers.base.errors import NotewatchError
 
 _EXCERPT_CHARS = 240

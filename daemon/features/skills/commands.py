@@ -1,19 +1,9 @@
 """`skills`."""
 
 from daemon.runtime.humanize import count
-from daemon.terminal.arguments import (
-    text_or_stdin,
-    words,
-)
+from daemon.terminal.arguments import text_or_stdin, words
 from daemon.terminal.command import Arg, Cli, Result, command
-from daemon.terminal.style import (
-    BOLD,
-    DIM,
-    YELLOW,
-    echo,
-    plain,
-    style,
-)
+from daemon.terminal.style import BOLD, DIM, YELLOW, echo, plain, style
 
 _NAME = {"name": Arg(help="The skill's name.")}
 

@@ -90,7 +90,6 @@ class Promoted(Struct):
 
 @operation("skills list", USER_AND_CLAUDE)
 def list_skills(view: VaultView, stage: SkillsStage, autopilot: AutopilotStage) -> SkillList:
-
     folder = stage.settings.skills.folder
     stage.update_native_copies()
     library, promotions = Library(view, folder), stage.promotions
@@ -114,7 +113,6 @@ def match_skills(
     params: MatchParams, stage: SkillsStage, embedding: EmbeddingStage
 ) -> SkillMatches:
     """Shows which skills the hooks would choose for the prompt, and for a session in `cwd`."""
-
     library, selector = stage.library(), stage.selector
     embedding.await_model()
     with suppress(NotewatchError):  # as in a hook, words then decide
@@ -137,7 +135,6 @@ def match_skills(
 
 @operation("skills new")
 def new_skill(params: NewParams, view: VaultView, editor: NoteEditor, runtime: Runtime) -> Written:
-
     folder = runtime.settings.skills.folder
     if not (name := one_line(params.name)):
         raise NotewatchError("A skill needs a name.")
@@ -160,7 +157,6 @@ def new_skill(params: NewParams, view: VaultView, editor: NoteEditor, runtime: R
 def approve_skill(
     params: SkillNameParams, view: VaultView, editor: NoteEditor, runtime: Runtime
 ) -> Written:
-
     folder = runtime.settings.skills.folder
     skill = Library(view, folder).find(params.name)
     if skill.state != "draft":
@@ -174,7 +170,6 @@ def approve_skill(
 def promote_skill(
     params: PromoteParams, view: VaultView, pipeline: Pipeline, stage: SkillsStage
 ) -> Promoted:
-
     pipeline.refresh([folder := stage.settings.skills.folder])
     library = Library(view, folder)
     skill = library.find(params.name)

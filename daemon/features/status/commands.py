@@ -3,15 +3,7 @@
 from daemon.runtime.humanize import ago, count
 from daemon.runtime.process import EarlierDaemonError, NotAnsweringError
 from daemon.terminal.command import Arg, Cli, Result, command
-from daemon.terminal.style import (
-    BOLD,
-    DIM,
-    GREEN,
-    RED,
-    YELLOW,
-    plain,
-    style,
-)
+from daemon.terminal.style import BOLD, DIM, GREEN, RED, YELLOW, plain, style
 
 _SHOWN_PROBLEMS = 8
 

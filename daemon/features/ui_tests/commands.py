@@ -16,9 +16,7 @@ from daemon.runtime.project import project_names
 from daemon.settings.file import load_settings
 from daemon.settings.paths import VaultPaths
 from daemon.terminal.command import Arg, Cli, Result, command
-from daemon.terminal.style import (
-    echo,
-)
+from daemon.terminal.style import echo
 from indexers.base.errors import NotewatchError
 
 _ARGUMENTS = {

@@ -28,7 +28,6 @@ class Recorded(Struct):
 def record_run(
     params: RecordParams, view: VaultView, editor: NoteEditor, runtime: Runtime
 ) -> Recorded:
-
     run = params.run
     with _RECORDING:
         notes = [note for note in view.notes() if note.type == NOTE_TYPE]

@@ -3,19 +3,9 @@
 from collections.abc import Callable
 
 from daemon.runtime.humanize import count
-from daemon.terminal.arguments import (
-    each,
-    note_path,
-)
+from daemon.terminal.arguments import each, note_path
 from daemon.terminal.command import Arg, Cli, Result, command
-from daemon.terminal.style import (
-    BOLD,
-    echo,
-    plain,
-    print_diff,
-    style,
-    warn,
-)
+from daemon.terminal.style import BOLD, echo, plain, print_diff, style, warn
 from indexers.base.errors import NotewatchError
 
 TYPE_CHECKING = False

@@ -2,13 +2,7 @@
 
 from daemon.runtime.humanize import count
 from daemon.terminal.command import Arg, Result, command
-from daemon.terminal.style import (
-    BOLD,
-    DIM,
-    echo,
-    plain,
-    style,
-)
+from daemon.terminal.style import BOLD, DIM, echo, plain, style
 
 _NAME = {"name": Arg(help="The entity's name or an alias.")}
 

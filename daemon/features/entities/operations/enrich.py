@@ -70,7 +70,6 @@ def enrich(
 
 @operation("enrich audit", USER_AND_CLAUDE)
 def audit_graph(view: VaultView, runtime: Runtime) -> Audit:
-
     return audit(view.graph(), runtime.settings.llm.entity_types)
 
 

@@ -53,7 +53,6 @@ class CorrectionResult(Struct):
 def list_entities(
     params: ListEntitiesParams, view: VaultView, extraction: ExtractionStage
 ) -> EntityList:
-
     extraction.run_now()
     query, kind = normal_name(params.query), normal_name(params.type)
     with view.lock:
@@ -80,7 +79,6 @@ def merge(
 def rename(
     params: ChangeParams, editor: NoteEditor, extraction: ExtractionStage
 ) -> CorrectionResult:
-
     if not normal_name(params.to):
         raise NotewatchError("The new name is empty.")
     return _correct(editor, extraction, params, "rename", " ".join(params.to.split()))
@@ -106,7 +104,6 @@ def ignore(
 def _correct(
     editor: NoteEditor, extraction: ExtractionStage, params: EntityNameParams, verb: str, *new: str
 ) -> CorrectionResult:
-
     extraction.run_now()
     view = editor.view
     with view.lock:
@@ -132,7 +129,6 @@ def _correct(
 
 
 def _append(editor: NoteEditor, lines: list[str]) -> str:
-
     notes = list(filter(holds_corrections, editor.view.notes()))
     added = "\n".join(lines)
     if not notes:

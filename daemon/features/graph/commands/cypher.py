@@ -2,21 +2,11 @@
 
 import unicodedata
 
-from daemon.features.graph.commands.formatting import (
-    one_line,
-    warn_if_cut,
-)
+from daemon.features.graph.commands.formatting import one_line, warn_if_cut
 from daemon.runtime.humanize import count
-from daemon.terminal.arguments import (
-    json_or_text,
-    text_or_stdin,
-)
+from daemon.terminal.arguments import json_or_text, text_or_stdin
 from daemon.terminal.command import Arg, Cli, Result, command
-from daemon.terminal.style import (
-    BOLD,
-    DIM,
-    style,
-)
+from daemon.terminal.style import BOLD, DIM, style
 from indexers.base.errors import NotewatchError
 
 _MAX_PADDING = 60

@@ -11,16 +11,9 @@ from daemon.features.graph.commands.formatting import (
     warn_if_cut,
 )
 from daemon.runtime.humanize import count
-from daemon.terminal.arguments import (
-    note_path,
-)
+from daemon.terminal.arguments import note_path
 from daemon.terminal.command import Arg, Cli, Result, command
-from daemon.terminal.style import (
-    BOLD,
-    DIM,
-    plain,
-    style,
-)
+from daemon.terminal.style import BOLD, DIM, plain, style
 from indexers.base.errors import NotewatchError
 
 _FORMATS = {".canvas": "canvas", ".mmd": "mermaid", ".md": "mermaid", ".graphml": "graphml"}

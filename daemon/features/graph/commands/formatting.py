@@ -4,13 +4,7 @@ import json
 from collections.abc import Iterable
 
 from daemon.terminal.command import Result
-from daemon.terminal.style import (
-    BOLD,
-    DIM,
-    plain,
-    style,
-    warn,
-)
+from daemon.terminal.style import BOLD, DIM, plain, style, warn
 
 
 def warn_if_cut(result: Result) -> None:

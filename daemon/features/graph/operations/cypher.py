@@ -51,7 +51,6 @@ class Mirrored(Struct):
 
 @operation("graph query", USER_AND_CLAUDE)
 def query(params: QueryParams, view: VaultView, pipeline: Pipeline, mirror: MirrorStage) -> Table:
-
     graph = view.graph()
     is_whole = graph is mirror.graph()
     statement = _statement(graph, params)
@@ -82,7 +81,6 @@ def update_mirror(pipeline: Pipeline, mirror: MirrorStage) -> Mirrored:
 
 
 def _statement(graph: Graph, params: QueryParams) -> Statement:
-
     if params.query and params.cypher:
         raise NotewatchError("Give either `query` or `cypher`.")
     statement = Statement(params.query or params.cypher, params.params)

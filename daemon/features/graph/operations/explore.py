@@ -113,7 +113,6 @@ class Export(Struct):
 
 @operation("links", USER_AND_CLAUDE)
 def links(params: LinksParams, view: VaultView) -> Links:
-
     with view.lock:
         graph = view.graph()
         path = single_match(params.note, files_named(graph, params.note, view.root))
@@ -123,7 +122,6 @@ def links(params: LinksParams, view: VaultView) -> Links:
 
 @operation("graph neighbors", USER_AND_CLAUDE)
 def neighbors(params: NeighborsParams, view: VaultView) -> Neighbors:
-
     with view.lock:
         graph = view.graph()
         start = find_node(graph, params.note, view.root)
@@ -136,7 +134,6 @@ def neighbors(params: NeighborsParams, view: VaultView) -> Neighbors:
 
 @operation("graph path", USER_AND_CLAUDE)
 def path(params: PathParams, view: VaultView) -> GraphPath:
-
     with view.lock:
         graph = view.graph()
         start, end = (find_node(graph, n, view.root) for n in (params.source, params.target))
@@ -152,7 +149,6 @@ def path(params: PathParams, view: VaultView) -> GraphPath:
 
 @operation("graph entity", USER_AND_CLAUDE)
 def entity(params: EntityParams, view: VaultView) -> EntityProfiles:
-
     return EntityProfiles(
         entity_profiles(view, params.name, params.type, params.depth, params.limit)
     )
@@ -160,13 +156,11 @@ def entity(params: EntityParams, view: VaultView) -> EntityProfiles:
 
 @operation("graph stats", USER_AND_CLAUDE)
 def stats(params: StatsParams, view: VaultView) -> Stats:
-
     return graph_stats(view.graph(), params.limit)
 
 
 @operation("graph export", USER_AND_CLAUDE)
 def export(params: ExportParams, view: VaultView) -> Export:
-
     if not params.note and params.format != "graphml":
         raise NotewatchError("Name the note to draw. Only GraphML can hold the whole graph.")
     with view.lock:

@@ -62,7 +62,6 @@ class DescriptionsStage(Stage):
         self._reader.close()
 
     def work(self) -> None:
-
         self._pause = ""
         try:
             self.describe_all(self._is_on)
@@ -115,7 +114,6 @@ class DescriptionsStage(Stage):
         return health
 
     def _describe(self, image_hash: str, note: Note, model: str) -> bool:
-
         root, image = self._runtime.root, self._filer.image_of(note)
         if not (llm := self._models.llm):
             return False

@@ -117,7 +117,6 @@ class OcrStage(Stage):
         self._attachments.publish(path, stamp, page_chunks(texts))
 
     def _cached(self, path: str, content: bytes, read: Callable[[], str]) -> str:
-
         cache, key = self._cache, cache_key(OCR_NAME, content)
         may_keep = not cache.is_held_back(path)  # the cache may be on a server
         if may_keep and (known := cache.get(_KIND, key, [path])) is not None:

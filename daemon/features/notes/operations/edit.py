@@ -44,7 +44,6 @@ class Edited(Struct):
 
 @operation("edit", USER_AND_CLAUDE)
 def edit(params: EditParams, view: VaultView, editor: NoteEditor) -> Edited:
-
     note, section = editor.find_part(params.note, params.section)
     editor.check_writable(note.path)
     is_masked = view.visibility.masks
@@ -75,7 +74,6 @@ def _check(params: EditParams, section: str, is_masked: bool) -> None:
 
 
 def _changes(params: EditParams, section: str, is_masked: bool) -> Iterator[Callable[[str], str]]:
-
     old, new = clean(params.old), clean(params.new or "")
 
     def replace_passage(text: str) -> str:
@@ -94,7 +92,6 @@ def _changes(params: EditParams, section: str, is_masked: bool) -> Iterator[Call
 
 
 def _apply_checked(change: Callable[[str], str], is_masked: bool, before: str) -> str:
-
     text = change(before)
     if is_masked and text.count(MASK) > before.count(MASK):
         raise _masked_error()

@@ -21,7 +21,6 @@ class Forgotten(Struct):
 
 @operation("forget", USER_AND_CLAUDE)
 def forget(params: ForgetParams, editor: NoteEditor) -> Forgotten:
-
     note = editor.find(params.note)
     warnings = [
         f"{old.path} is still superseded. To bring it back, remove its property {SUCCESSOR}."

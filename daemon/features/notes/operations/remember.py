@@ -85,7 +85,6 @@ class Remembered(Struct):
 def remember(
     params: RememberParams, view: VaultView, editor: NoteEditor, runtime: Runtime
 ) -> Remembered:
-
     with WRITING:  # or two callers could both supersede one note
         old = find_current(editor, params.supersedes) if params.supersedes else None
         path = _write(editor, runtime, params, old)
@@ -107,7 +106,6 @@ def remember(
 
 
 def _write(editor: NoteEditor, runtime: Runtime, params: RememberParams, old: Note | None) -> str:
-
     text = clean(params.text).removeprefix("\ufeff")
     if not text.strip():
         raise NotewatchError("There is nothing to remember: the text is empty.")
@@ -152,7 +150,6 @@ def _project_of(view: VaultView, note: Note) -> str:
 
 def _current_project(view: VaultView, params: RememberParams, text: str) -> str:
     """Returns the vault's name for the caller's project: Storefront for `storefront-web`."""
-
     kind = params.type or str(lookup(read_header(text).properties, "type"))
     if not params.cwd or kind.strip().lower() in _PERSONAL_TYPES:
         return ""
