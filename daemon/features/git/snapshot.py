@@ -124,8 +124,8 @@ class Committer:
         nested = [path for path in left_out(NESTED) if not is_dot_path(path)]
         if edited := [path for path in nested if _has_edits(repository, path)]:
             problems.append(
-                f"Edits in {self.describe(edited)} get no history, since a submodule or a repository "
-                "of its own is not committed. Run `git commit` in that folder."
+                f"Edits in {self.describe(edited)} get no history, since a submodule or a "
+                "repository of its own is not committed. Run `git commit` in that folder."
             )
         if large := left_out(NEEDS_LFS):
             problems.append(f"Commits leave out {self.describe(large)}. {LFS_MISSING}")
