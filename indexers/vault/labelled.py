@@ -7,7 +7,7 @@ from typing import NamedTuple
 from indexers.vault.body import Block
 from indexers.vault.names import name_key
 
-_FIRST_BLOCKS = 14
+FIRST_BLOCKS = 14
 _LABELLED = re.compile(r"[|\s]*([^\W\d_][^:：|]{0,24}?)\s*(?:::?|：|\|)\s*([^|]+)[|\s]*")
 
 
@@ -20,7 +20,7 @@ class LabelledValue(NamedTuple):
 
 def labelled_values(blocks: list[Block]) -> list[LabelledValue]:
     """Returns the values near the top, where a note describes itself."""
-    return list(_values(blocks[:_FIRST_BLOCKS]))
+    return list(_values(blocks[:FIRST_BLOCKS]))
 
 
 def _values(blocks: list[Block]) -> Iterator[LabelledValue]:

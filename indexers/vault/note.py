@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from indexers.vault.paths import stem
 
 # Raise this when parsing or chunking changes: stored notes are then read again.
-PARSER_VERSION = 4
+PARSER_VERSION = 5
 
 # The statuses of a note that no longer holds, however the note spells them.
 SUPERSEDED, DEPRECATED, REJECTED = "superseded", "deprecated", "rejected"

@@ -1,11 +1,11 @@
 """A note's status, from its properties or as decision records write it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from indexers.vault.body import Block
-from indexers.vault.labelled import LabelledValue
+from indexers.vault.labelled import FIRST_BLOCKS, LabelledValue
 from indexers.vault.names import name_key, name_keys, name_words
 from indexers.vault.note import DEPRECATED, REJECTED, SUPERSEDED, Link
 from indexers.vault.properties import is_yes, lookup, texts
@@ -39,6 +39,13 @@ _LEADING_DATE = re.compile(r"\A[\d./-]{8,10}\W+")  # in a history of statuses
 _TITLE_MARK = re.compile(r"[\[(](\w+)[\])]|\A([A-Z]+):")  # `[Deprecated] Old way`
 _PARTLY = name_keys("partly partially pending proposed draft")
 _MAX_CHARS = 40
+# Templates have a field for the successor, which stays empty while a record holds.
+_SUCCESSOR_FIELD = re.compile(r"\W*\w+ (?:by|por|pel[ao]|durch|par)\b[ :|]*(.*)", re.IGNORECASE)
+_DENIAL = re.compile(r"\W*\w+: *(?:no|false)\W*", re.IGNORECASE)  # `Deprecated: no`
+_NOTHING = {""} | name_keys(
+    "none none-yet not-yet nothing n/a not-applicable nil null tbd "
+    "nenhum nenhuma ninguno ninguna keine aucun aucune"
+)
 
 
 def read_status(
@@ -63,6 +70,9 @@ def read_status(
     if lookup(properties, DEPRECATED) is True:
         stated.append((DEPRECATED, 0))
     statuses = [(_status(text), line) for text, line in stated]
+    if any(status in _RETIRED for status, _ in statuses):
+        unfilled = set(_unfilled_lines(blocks, links))
+        statuses = [(status, line) for status, line in statuses if line not in unfilled]
     # A record is often retired by a line added below its old status.
     retired = [(status, line) for status, line in statuses if status in _RETIRED]
     successor = _successor(properties, links, {n for s, n in retired if s == SUPERSEDED})
@@ -100,9 +110,26 @@ def _notices(blocks: list[Block]) -> list[tuple[str, int]]:
     return found
 
 
+def _unfilled_lines(blocks: list[Block], links: Sequence[Link]) -> Iterator[int]:
+    """Yields the numbers of lines such as `Superseded by: none`, which retire nothing."""
+    linked = {link.line for link in links}
+    listed = linked | {block.line for block in blocks if block.kind == "item"}
+    for block in blocks[:FIRST_BLOCKS]:
+        for line, text in enumerate(block.text[:2000].split("\n"), block.line):
+            if _DENIAL.fullmatch(text):
+                yield line
+            elif (field := _SUCCESSOR_FIELD.fullmatch(text)) and name_key(field[1]) in _NOTHING:
+                is_below = not field[1] and (line + 1 in listed or line + 2 in listed)
+                if line not in linked and not is_below:
+                    yield line
+
+
 def _successor(properties: dict[str, Any], links: Sequence[Link], lines: set[int]) -> str:
     for key in ("superseded_by", "superseded-by", "superseded by", "supersededby", "replaced_by"):
-        if is_yes(value := lookup(properties, key)):
-            return next((link.target for link in links if link.field == key), next(texts(value)))
+        if target := next((link.target for link in links if link.field == key), ""):
+            return target
+        names = filter(is_yes, texts(lookup(properties, key)))
+        if name := next((name for name in names if name_key(name) not in _NOTHING), ""):
+            return name
     beside = (link for link in links if link.line in lines and link.field in ("", "status"))
     return next((link.target for link in beside), "")

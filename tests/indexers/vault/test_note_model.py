@@ -138,6 +138,22 @@ def test_kinds(path, text, kind):
         ("**Status:** ❌ Rejected (2021-08-17)", "rejected", ""),
         ("Estado: substituída por [[Nova]]", "superseded", "Nova"),
         ("# Ropes\n\n> This page is deprecated.", "deprecated", ""),
+        *(
+            (f"---\nstatus: accepted\nsuperseded_by: {nothing}\n---\n", "accepted", "")
+            for nothing in ("N/A", '"-"', "—", "TBD", "none yet", '"[[]]"')
+        ),
+        *(
+            (f"# 1\n\nStatus: Accepted\n**Superseded by:** {nothing}\n", "accepted", "")
+            for nothing in ("", "none", "(none)", "n/a", "-")
+        ),
+        ("## Status\n\nAccepted\n\nSuperseded by: None.", "accepted", ""),
+        ("| Status | Accepted |\n|-|-|\n| Superseded by | - |", "accepted", ""),
+        ("Status: accepted\nDeprecated: no", "accepted", ""),
+        ("Status: superseded\nSuperseded by: TBD", "superseded", ""),
+        ("| Status | Superseded by |\n|-|-|\n| Deprecated | - |", "deprecated", ""),
+        ("Superseded by:\n\n- ADR-9", "superseded", ""),
+        ("Superseded by: [→](New.md)", "superseded", "New.md"),
+        ("---\nsuperseded_by: ADR-9\n---\n", "superseded", "ADR-9"),
         ("Rejected by the harbour master, the plan went back.", "", ""),
         ("Replaced by hand, the rope held.", "", ""),
         ("Status: 404 means it is gone.", "", ""),
