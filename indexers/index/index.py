@@ -238,9 +238,11 @@ class Index:
 
 
 def _outline(note: Note | None) -> object:
+    """All that a list of notes, or the choice of their projects, takes from one."""
     return note and (
         (note.title, note.description, note.kind, note.status, note.superseded_by, note.dated),
         (note.projects, note.repositories, {name for c in note.chunks for name in c.mentions}),
         note.kind is Kind.MEMORY and note.chunks[0].text,  # MEMORY.md quotes it
         (note.tags, note.properties, {link.target for link in note.links}),
+        _outline(note.masked),  # a new label anywhere in the text can mask the description
     )

@@ -76,6 +76,13 @@ def test_it_is_written_only_when_it_differs(open_vault):
     assert (after.st_ino, after.st_mtime_ns) == (before.st_ino, before.st_mtime_ns)
 
 
+def test_a_description_is_masked_once_an_edit_elsewhere_labels_it(open_vault):
+    for heading, is_shown in (("Attic", True), ("Password", False)):
+        open_vault.write("Router.md", f"# {heading}\n\nGull9wing")
+        open_vault.sync()
+        assert ("Gull9wing" in open_vault.read("MEMORY.md")) == is_shown
+
+
 def test_a_broken_pair_of_markers_is_left_alone(open_vault):
     open_vault.write("a.md", "Alpha")
     open_vault.write("MEMORY.md", f"{block.START}\nMy own line\n")
