@@ -167,6 +167,8 @@ class Reconciler:
             for path in leaving:
                 self.unindexed[path] = _image_note_reading(index.notes[path])
         index.apply(Change(dropped=leaving), urgent=True)
+        for path in leaving & self.backlog.keys():  # or it would count as unchanged and indexed
+            self.backlog[path] = self._job(path, self.backlog[path].stamp, None)
         for path in set(held) - private:
             self.backlog.setdefault(path, self._job(path, self.unindexed[path].stamp, None))
 

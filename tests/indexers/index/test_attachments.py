@@ -62,3 +62,14 @@ def test_after_any_changes_the_attachments_stand_as_in_a_fresh_build(tmp_path, s
         remembered = Protections(root, deepcopy(live.protections.stored()))
         fresh = reconciled(Reconciler(root, fresh_index := Index([]), remembered), {""})
         assert view(index, live.attachments) == view(fresh_index, fresh.attachments)
+
+
+def test_an_images_note_can_be_held_back_while_it_waits_to_be_read(tmp_path):
+    (tmp_path / ".notewatchignore").write_text("Diary.md")
+    (tmp_path / "a.png").write_bytes(b"pixels")
+    (tmp_path / "a.md").write_text(f"---\nhash: {'a' * 64}\n---\n![[a.png]]")
+    reconciler = reconciled(Reconciler(tmp_path, index := Index([])), {""})
+    assert "a.md" in index.notes
+    (tmp_path / "Diary.md").write_text("![[a.png]]")
+    reconciled(reconciler, {"a.md", "Diary.md"})
+    assert not index.notes and not reconciler.backlog
