@@ -186,6 +186,21 @@ class Ranking:
             for entry, start, (begin, end) in zip(ranked, starts, spans, strict=True)
         ]
 
+    def matching_chunks(self, entry: Ranked) -> list[Chunk]:
+        """The chunks that have a word of the query or are half as close as the best, best first.
+
+        All of them count if the note matches only as a whole, or is of the day asked for.
+        """
+        self._score_passages([entry])
+        rows = self._layout.rows(entry.slot)
+        matches = self._row_words[rows] > 0
+        if self._row_meaning is not None:
+            matches |= self._row_meaning[rows] > self._row_meaning[rows].max() / 2
+        is_whole = entry.signals.get("date") or not matches.any()
+        count = len(matches)
+        best, _ = self._best_rows(np.array([entry.slot]), np.array([count]), count)
+        return [entry.note.chunks[n] for n in best - rows.start if is_whole or matches[n]]
+
     def _best_rows(self, slots: Slots, counts: Slots, limit: int) -> tuple[Slots, Slots]:
         """The best rows of each note in turn, and where each note's begin among them."""
         owners = np.repeat(np.arange(len(slots)), counts)
@@ -233,9 +248,13 @@ class Ranking:
             and not entry.signals["passage_words"]
             and len(entry.note.chunks) > 1
         ]
-        if self.query and missed:
-            limit = sum(len(entry.note.chunks) for entry in missed)
-            hits = self._views.keywords.passages(self.query, limit, [e.slot for e in missed])
+        self._score_passages(missed)
+
+    def _score_passages(self, ranked: Sequence[Ranked]) -> None:
+        """Scores the words of every chunk of these notes."""
+        if self.query and ranked:
+            limit = sum(len(entry.note.chunks) for entry in ranked)
+            hits = self._views.keywords.passages(self.query, limit, [e.slot for e in ranked])
             self._row_words[hits.ids] = hits.scores * self._scale
 
 

@@ -1,6 +1,9 @@
 """Answering one search."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
+from itertools import islice
 
 from indexers.base.errors import NotewatchError
 from indexers.index.index import Index
@@ -81,9 +84,11 @@ def find(
     if not text.strip():
         raise NotewatchError("The query is empty.")
     key = filters.key()
-    test = filters.predicate(lambda name: index.projects_for(visibility).members_named(name))
-    if filters.project:  # one note can change which project another belongs to
+    if filters.project:
+        # One note can change which project another belongs to. The version is read before the
+        # members are, so that old members are never cached under a new version.
         key += str(index.outline_version)
+    test = filters.predicate(lambda name: index.projects_for(visibility).members_named(name))
     prepared = prepare_query(index, condense_prompt(text), mode, k, visibility, is_prompt)
     query, words, vector = prepared.query, prepared.words, prepared.vector
     with index.lock:
@@ -124,10 +129,9 @@ def find(
             ranked = add_related(ranked, ranking, views.layout, index.graph_for(visibility))
         ranked = demote_outdated(lift_short_notes(ranked), index)
         if filters.project:
-            hits = with_passages(ranking, ranked)
-            found.ranked = _project_entries(hits, index.projects_for(visibility), filters.project)[
-                :k
-            ]
+            projects = index.projects_for(visibility)
+            hits = _with_own_entries(ranking, ranked, projects, filters.project)
+            found.ranked = list(islice(hits, k))
         else:
             found.ranked = with_passages(ranking, ranked[:k])
         return found
@@ -159,13 +163,18 @@ def demote_outdated(ranked: list[R], index: Index) -> list[R]:
     return in_order(ranked)
 
 
-def _project_entries(hits: list[Hit], projects: Projects, name: str) -> list[Hit]:
+def _with_own_entries(
+    ranking: Ranking, ranked: list[Ranked], projects: Projects, name: str
+) -> Iterator[Hit]:
     """A daily note that matches only by another project's entries is no match."""
     project = projects.find(name)
-    for hit in hits:
+    for hit in with_passages(ranking, ranked):
         if project and hit.note.has_entries:
-            hit.chunks = [c for c in hit.chunks if projects.belongs(project, hit.note, c)]
-    return [hit for hit in hits if hit.chunks]
+            is_own = partial(projects.belongs, project, hit.note)
+            if not all(map(is_own, hit.chunks)):
+                hit.chunks = list(islice(filter(is_own, ranking.matching_chunks(hit)), _PASSAGES))
+        if hit.chunks:
+            yield hit
 
 
 def is_not_journal(note: Note) -> bool:
@@ -176,9 +185,11 @@ def _with_non_journal_candidates(
     ranked: list[Ranked], ranking: Ranking, others: Mask, words: WordSearch | None
 ) -> list[Ranked]:
     """Ranks again without the journal, whose notes could otherwise be all the candidates."""
+    if not (ranking.allowed & others).any():
+        return ranked
     journal = [entry for entry in ranked if entry.note.kind is Kind.JOURNAL]
     allowed, ranking.allowed = ranking.allowed, ranking.allowed & others
-    if words and ranking.allowed.any():
+    if words:
         ranking.add_words(words)
     rest, ranking.allowed = ranking.best(), allowed
     return [*rest, *journal]

@@ -6,7 +6,9 @@ from hypothesis import strategies as st
 
 from indexers.index.index import Change, Index
 from indexers.index.projects import Projects
+from indexers.index.query.search import find
 from indexers.privacy.policy import Visibility
+from indexers.search.filters import Filters
 from indexers.vault.note import Stamp
 from indexers.vault.parse import parse_note
 from tests.support.graphs import contents
@@ -72,6 +74,42 @@ def test_every_feature_means_the_same(vault):
         vault.write("Projects/Tide API/Tide API.md", "No repository now.")
         vault.sync()
         assert vault.find("gauge", project="moon") == []
+
+
+@pytest.mark.parametrize("mode", ["keyword", "hybrid", "semantic"])
+def test_a_daily_note_is_found_by_the_projects_own_entries_alone(open_vault, mode):
+    open_vault.write("Projects/Kite.md", "")
+    open_vault.write("Projects/Oar.md", "")
+    open_vault.write("2021-08-17.md", "- filed the tax return #kite\n- ordered varnish #oar")
+    own = "- put two coats of varnish on the long spar #kite"
+    open_vault.write("2021-08-18.md", f"- varnish #oar\n- more varnish #oar\n{own}")
+    open_vault.sync()
+
+    def entries(query):
+        results = open_vault.call("search", query=query, mode=mode, project="kite")["results"]
+        return [result["text"] for result in results if result["path"].startswith("2021")]
+
+    assert entries("varnish") == [own]
+    if mode != "keyword":  # which reads no dates
+        assert "- filed the tax return #kite" in entries("varnish on 17 August 2021")
+
+
+def test_a_note_that_joins_a_project_during_a_search_is_found_by_the_next(monkeypatch):
+    index = Index([parse("Projects/Kite.md", "")])
+    projects_for = index.projects_for
+
+    def then_add_a_note(visibility):
+        monkeypatch.undo()
+        projects = projects_for(visibility)
+        index.apply(Change(put=[parse("Spar.md", "Varnish it. #kite")]))
+        return projects
+
+    def search():
+        return find(index, "varnish", "keyword", Filters(project="kite"), 10, Visibility()).ranked
+
+    monkeypatch.setattr(index, "projects_for", then_add_a_note)
+    search()
+    assert [hit.note.path for hit in search()] == ["Spar.md"]
 
 
 PATHS = ["Projects/Kite/a.md", "Projects/Kite.md", "Kite.md", "x/kite-web.md", "2021-08-17.md"]

@@ -186,6 +186,14 @@ def test_filters_apply_before_the_cut(open_vault):
     assert open_vault.find("garden", folder="Fe") == []
 
 
+def test_a_search_that_only_the_journal_can_answer_lists_each_note_once(open_vault):
+    open_vault.write("Rye.md", "Baking rye bread.")
+    open_vault.write("Talk.md", "---\ntype: claude-journal\n---\nBaking rye bread with a starter.")
+    open_vault.sync()
+    assert open_vault.find("rye bread", "hybrid", type="claude-journal") == ["Talk.md"]
+    assert open_vault.find('"with a starter"', "hybrid") == ["Talk.md"]
+
+
 def test_a_superseded_note_ranks_below_its_successor(open_vault):
     open_vault.write("old.md", '---\nsuperseded_by: "[[new]]"\n---\nWe deploy on Fridays.')
     open_vault.write("new.md", "Releases moved to the start of the week.")
