@@ -102,7 +102,9 @@ def without_hooks(settings: Json, paths: VaultPaths) -> Json:
 
 
 def names_vault(words: list[str], paths: VaultPaths) -> bool:
-    return ("--vault", paths.vault) in pairwise(words)
+    """Whether a command line is for this vault. After a move, it has the vault's former path."""
+    named = (str(value) for option, value in pairwise(words) if option == "--vault")
+    return any(VaultPaths(vault).vault == paths.vault for vault in named)
 
 
 def _hooks_of(group: Any) -> list[Any]:
