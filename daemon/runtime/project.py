@@ -57,8 +57,16 @@ def project_names(cwd: str) -> list[str]:
 
 def is_disabled(settings: Settings, cwd: str) -> bool:
     disabled = [real_path(os.path.expanduser(f)) for f in settings.claude.disabled]
-    folders = project_folders(cwd) if disabled else []
+    folders = _enclosing_projects(cwd) if disabled else []
     return any(folder.is_relative_to(off) for folder in folders for off in disabled)
+
+
+def _enclosing_projects(cwd: str) -> list[Path]:
+    """`project_folders`, also for each checkout further up: a submodule may be in a worktree."""
+    folders = project_folders(cwd)
+    if (found := checkout(cwd)) and (above := found[0].parent) != found[0]:
+        folders += _enclosing_projects(str(above))
+    return folders
 
 
 def claude_home() -> Path:

@@ -6,13 +6,15 @@ from pathlib import Path
 
 import pytest
 
+from daemon.settings.paths import VaultPaths
 from daemon.setup.claude.hooks import EVENTS
 from daemon.setup.claude.install import install, uninstall
 from daemon.setup.claude.installed import installed
-from daemon.setup.claude.project_switch import is_off
+from daemon.setup.claude.project_switch import disable, is_off
 from indexers.base.errors import NotewatchError
 from tests.support.claude import Claude, bare_path
 from tests.support.claude_api import AnthropicMock
+from tests.support.git import git
 from tests.support.vault import BIN
 
 THEIRS = {
@@ -187,3 +189,26 @@ def test_the_switch_covers_the_repository_and_every_vault(make_vault, tmp_path):
     )
     work.cli("claude", "enable", cwd=project)
     assert not is_off(work.paths, project) and is_off(diary.paths, project)
+
+
+def test_the_switch_covers_a_repository_inside_a_worktree(vault, tmp_path):
+    project, worktree = tmp_path / "client", tmp_path / "hotfix"
+    git(tmp_path, "init", "-q", project)
+    git(project, "commit", "--allow-empty", "-m", "First")
+    git(project, "worktree", "add", worktree)
+    git(worktree, "init", "-q", "vendor/library")
+    disable(vault.paths, project)
+    assert is_off(vault.paths, worktree) and is_off(vault.paths, worktree / "vendor/library")
+
+
+def test_the_hooks_and_server_of_a_moved_vault_are_still_its_own(vault, file, home, tmp_path):
+    install(vault.paths)
+    server = {"command": str(BIN / "notewatch"), "args": ["mcp", "--vault", str(vault.root)]}
+    (home / ".claude.json").write_text(json.dumps({"mcpServers": {"notewatch": server}}))
+    moved = VaultPaths(str(vault.root.rename(tmp_path / "Renamed")))
+    moved.register()
+
+    found = installed(moved, "/")
+    assert (found.hooks, found.server) == ([str(file)], "notewatch")
+    install(moved)
+    assert [words[2] for words in commands(file)] == [moved.vault]
