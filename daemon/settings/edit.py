@@ -1,5 +1,6 @@
 """Changing one setting, and keeping the rest of the file as the user wrote it."""
 
+import os
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -29,6 +30,10 @@ def add_to_setting(paths: VaultPaths, key: str, text: str) -> Any:
     items = _parse_value(key, text)
     if not (isinstance(flatten(Settings())[key], list) and isinstance(items, list)):
         raise NotewatchError(f"`config add` takes a list. Use `notewatch config set {key} VALUE`.")
+    return add_items(paths, key, items)
+
+
+def add_items(paths: VaultPaths, key: str, items: list[str]) -> Any:
     return _edit(paths, key, items, append=True)
 
 
@@ -42,7 +47,10 @@ def _parse_value(key: str, text: str) -> Any:
     if isinstance(default, str):
         return text
     if isinstance(default, list) and not text.startswith("["):
-        return [item.strip() for item in text.split(",") if item.strip()]
+        items = [item.strip() for item in text.split(",") if item.strip()]
+        if key == "claude.disabled":  # the daemon has another working folder
+            return [item if item.startswith("~") else os.path.abspath(item) for item in items]
+        return items
     if text.lower() in _BOOLEANS:
         return _BOOLEANS[text.lower()]
     try:

@@ -1,10 +1,11 @@
 """The folders that the settings hold back, and a copy of those rules that outlives the file."""
 
 import json
+from contextlib import suppress
 from itertools import product
 from pathlib import Path
 
-from daemon.settings.file import load_settings
+from daemon.settings.file import flatten, load_settings, parse_settings
 from daemon.settings.moved_vaults import KnownVault
 from daemon.settings.paths import VaultPaths, known_vaults
 from daemon.settings.schema import Settings
@@ -13,6 +14,8 @@ from indexers.base.files import replace_file
 from indexers.privacy.audience import Audience
 from indexers.privacy.rules import RestrictedFolders
 from indexers.vault.paths import fold, folded_paths, within
+
+RULE_KEYS = ("claude.exclude", "claude.disabled", "llm.exclude")
 
 
 def nested_vaults(paths: VaultPaths) -> list[VaultPaths]:
@@ -56,6 +59,15 @@ def save_rules(paths: VaultPaths, settings: Settings) -> None:
         file.unlink(missing_ok=True)
     elif not file.exists() or file.read_bytes() != text.encode():
         replace_file(file, text.encode())
+
+
+def current_rules(paths: VaultPaths) -> dict[str, list[str]]:
+    """Returns the folders in each of `RULE_KEYS`, from the copy if the file is broken or gone."""
+    settings, saved = None, Path(paths.saved_rules_file)
+    with suppress(NotewatchError):
+        settings = None if paths.lost_rules() else load_settings(paths)
+    values = flatten(settings or parse_settings(saved.read_text("utf-8") if saved.exists() else ""))
+    return {key: values[key] for key in RULE_KEYS}
 
 
 def _nestings(paths: VaultPaths, other: VaultPaths) -> list[tuple[str, str]]:

@@ -9,10 +9,16 @@ import zlib
 from contextlib import closing
 from pathlib import Path
 
+from msgspec import Struct
+
+from daemon.runtime.locks import DaemonLock, Lock
 from daemon.runtime.migrations import FORMAT_1_FILES
 from daemon.runtime.state import check_state
-from daemon.settings.file import parse_settings
+from daemon.settings.edit import add_items
+from daemon.settings.file import flatten, load_settings, parse_settings
 from daemon.settings.paths import VaultPaths
+from daemon.settings.restrictions import current_rules
+from daemon.setup.control import start_daemon, stop_daemon
 from indexers.base.errors import NotewatchError
 from indexers.base.files import TEMPORARY_SUFFIX, replace_file
 from indexers.vault.text import decode
@@ -21,6 +27,12 @@ _SETTINGS, _STATE = "settings.toml", "state"
 # Named one by one, since the folder may also hold the settings, locks, logs and files of keys.
 _COPIED = ("format", "index", "*.sqlite", *FORMAT_1_FILES)
 _REPLACED = (*_COPIED, "index.damaged", "*.sqlite-*")
+
+
+class Restored(Struct):
+    restored: str  # the backup's path
+    running: bool
+    warnings: list[str]
 
 
 def _entries(state: Path, patterns: tuple[str, ...]) -> list[Path]:
@@ -67,11 +79,8 @@ def _snapshot(file: Path, scratch: str) -> Path:
     return copy
 
 
-def restore_backup(paths: VaultPaths, source: Path) -> bool:
-    """Nothing changes until all of it is unpacked and checked. Returns whether a daemon was on."""
-    from daemon.runtime.locks import DaemonLock, Lock
-    from daemon.setup.control import start_daemon, stop_daemon
-
+def restore_backup(paths: VaultPaths, source: Path) -> Restored:
+    """Nothing changes until the whole backup is unpacked and checked."""
     paths.register()
     state = Path(paths.state)
     with tempfile.TemporaryDirectory(TEMPORARY_SUFFIX, ".", state) as scratch:
@@ -80,7 +89,7 @@ def restore_backup(paths: VaultPaths, source: Path) -> bool:
         with DaemonLock(paths), Lock(paths, "writer") as writer:
             if not writer.take(timeout=60):
                 raise NotewatchError("Another notewatch command is using the index. Try again.")
-            _replace_settings(Path(paths.settings_file).resolve(), unpacked / _SETTINGS)
+            warnings = _restore_settings(paths, (unpacked / _SETTINGS).read_bytes())
             (unpacked / "replaced").mkdir()
             for entry in _entries(state, _REPLACED):
                 entry.rename(unpacked / "replaced" / entry.name)
@@ -88,7 +97,7 @@ def restore_backup(paths: VaultPaths, source: Path) -> bool:
                 entry.rename(state / entry.name)
     if was_running:
         start_daemon(paths)
-    return was_running
+    return Restored(str(source), was_running, warnings)
 
 
 def _unpack(source: Path, folder: Path) -> Path:
@@ -96,10 +105,8 @@ def _unpack(source: Path, folder: Path) -> Path:
         with zipfile.ZipFile(source) as archive:
             if not {_SETTINGS, f"{_STATE}/format"} <= set(archive.namelist()):
                 raise NotewatchError(f"{source} is not a notewatch backup.")
-            if (
-                sum(entry.file_size for entry in archive.infolist())
-                > shutil.disk_usage(folder).free
-            ):
+            needed = sum(entry.file_size for entry in archive.infolist())
+            if needed > shutil.disk_usage(folder).free:
                 raise NotewatchError("The disk has no room to unpack the backup.")
             archive.extractall(folder)
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
@@ -109,7 +116,15 @@ def _unpack(source: Path, folder: Path) -> Path:
     return folder
 
 
-def _replace_settings(file: Path, restored: Path) -> None:
-    if file.exists() and file.read_bytes() != restored.read_bytes():
+def _restore_settings(paths: VaultPaths, data: bytes) -> list[str]:
+    """Keeps each privacy rule that the backup lacks, and returns a message about it."""
+    file, rules = Path(paths.settings_file).resolve(), current_rules(paths)
+    if file.exists() and file.read_bytes() != data:
         replace_file(file.with_name(f"{file.name}.before-restore"), file.read_bytes())
-    replace_file(file, restored.read_bytes())
+    replace_file(file, data)
+    restored, messages = flatten(load_settings(paths)), []
+    for key, folders in rules.items():
+        if missing := [folder for folder in folders if folder not in restored[key]]:
+            add_items(paths, key, missing)
+            messages.append(f"Kept {', '.join(missing)} in {key}, which the backup does not have.")
+    return messages

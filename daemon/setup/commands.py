@@ -35,13 +35,12 @@ def _show_stop(result: Result) -> None:
     print("Stopped." if result["stopped"] else "The daemon is not running.")
 
 
-def _backup(cli: Cli, path: str | None, restore: str | None) -> Result:
+def _backup(cli: Cli, path: str | None, restore: str | None) -> object:
     paths = cli.paths
     if restore:
         from daemon.setup.backup import restore_backup
 
-        source = Path(restore).expanduser().absolute()
-        return {"restored": str(source), "running": restore_backup(paths, source)}
+        return restore_backup(paths, Path(restore).expanduser().absolute())
     here = Path.home() if Path.cwd().is_relative_to(paths.vault) else Path.cwd()
     target = Path(path or here).expanduser()
     if target.is_dir():

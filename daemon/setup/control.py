@@ -129,16 +129,20 @@ def _is_listening(paths: VaultPaths) -> bool:
     return True
 
 
-def start_service(service: "Service") -> None:
+def check_can_start(paths: VaultPaths) -> None:
+    """Raises what a daemon would fail on: wrong settings, or state from a newer version."""
     from pathlib import Path
 
     from daemon.runtime.state import check_state
     from daemon.settings.file import load_settings
 
-    paths = service.paths
-    # What would stop it is said here, and not only in the manager's log.
     load_settings(paths)
     check_state(Path(paths.state))
+
+
+def start_service(service: "Service") -> None:
+    paths = service.paths
+    check_can_start(paths)  # or only the manager's log would have the error
     service.start()
     deadline = time.monotonic() + _START_SECONDS
     while not _is_listening(paths):

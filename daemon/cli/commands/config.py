@@ -1,13 +1,12 @@
 """`config`."""
 
 import json
-from contextlib import suppress
+from collections.abc import Callable
 
 from daemon.terminal.command import Arg, Cli, Result, command
 from daemon.terminal.style import (
     warn,
 )
-from indexers.base.errors import NotewatchError
 
 _KEY = {"key": Arg("KEY", help="The setting's name, such as claude.exclude.")}
 
@@ -28,37 +27,31 @@ def _get(cli: Cli, key: str | None) -> Result:
 def _set(cli: Cli, key: str, value: str) -> Result:
     from daemon.settings.edit import set_setting
 
-    before = _restricted(cli, key)
-    result = _changed(cli, key, set_setting(cli.paths, key, value))
-    if dropped := [folder for folder in before if folder not in result["value"]]:
-        advice = f"`notewatch config add {key} FOLDER` adds a folder and keeps the others."
-        warn([f"{key} no longer has {', '.join(dropped)}. {advice}"])
-    return result
-
-
-def _restricted(cli: Cli, key: str) -> list[str]:
-    """Returns the folders in `key`, if it is a setting that restricts folders."""
-    from daemon.settings.file import flatten, load_settings
-
-    if key in ("claude.exclude", "llm.exclude"):
-        with suppress(NotewatchError):  # `config set` may be about to repair the file
-            return list(flatten(load_settings(cli.paths))[key])
-    return []
+    return _change(cli, key, lambda: set_setting(cli.paths, key, value))
 
 
 def _add(cli: Cli, key: str, value: str) -> Result:
     from daemon.settings.edit import add_to_setting
 
-    return _changed(cli, key, add_to_setting(cli.paths, key, value))
+    return _change(cli, key, lambda: add_to_setting(cli.paths, key, value))
 
 
 def _unset(cli: Cli, key: str) -> Result:
     from daemon.settings.edit import unset_setting
 
-    return _changed(cli, key, unset_setting(cli.paths, key))
+    return _change(cli, key, lambda: unset_setting(cli.paths, key))
 
 
-def _changed(cli: Cli, key: str, value: object) -> Result:
+def _change(cli: Cli, key: str, edit: Callable[[], object]) -> Result:
+    """Makes the edit, warns of what it means for privacy, and tells the daemon."""
+    from daemon.settings.restrictions import current_rules
+
+    before = current_rules(cli.paths)
+    value = edit()
+    for rule, folders in current_rules(cli.paths).items():
+        if dropped := [folder for folder in before[rule] if folder not in folders]:
+            advice = f"`notewatch config add {rule} FOLDER` adds a folder and keeps the others."
+            warn([f"{rule} no longer has {', '.join(dropped)}. {advice}"])
     if key == "git.push" and value:
         from daemon.features.privacy.offline import push_notice
 

@@ -5,9 +5,10 @@ import os
 from pathlib import Path
 
 from daemon.runtime.project import checkout, is_disabled, project_folders
-from daemon.settings.edit import set_setting
+from daemon.settings.edit import add_items, set_setting
 from daemon.settings.file import load_settings
 from daemon.settings.paths import VaultPaths
+from daemon.settings.restrictions import current_rules
 from daemon.setup.control import connect
 from indexers.base.errors import NotewatchError
 from indexers.base.platform import real_path
@@ -27,12 +28,13 @@ def disable(paths: VaultPaths, folder: Path) -> None:
     if not is_off(paths, folder):
         # A worktree is listed as its main checkout, which covers every worktree.
         main = project_folders(str(folder))[0]
-        _save(paths, [*load_settings(paths).claude.disabled, str(main)])
+        add_items(paths, "claude.disabled", [str(main)])
+        _reload(paths)
 
 
 def enable(paths: VaultPaths, folder: Path) -> None:
     settings, same = load_settings(paths), project_folders(str(folder))
-    listed = settings.claude.disabled
+    listed = current_rules(paths)["claude.disabled"]
     settings.claude.disabled = [
         name for name in listed if Path(real_path(os.path.expanduser(name))) not in same
     ]
@@ -41,11 +43,11 @@ def enable(paths: VaultPaths, folder: Path) -> None:
             f"{folder} is inside a folder that is turned off. "
             "`notewatch config get claude.disabled` lists those."
         )
-    _save(paths, settings.claude.disabled)
+    set_setting(paths, "claude.disabled", json.dumps(settings.claude.disabled, ensure_ascii=False))
+    _reload(paths)
 
 
-def _save(paths: VaultPaths, folders: list[str]) -> None:
-    set_setting(paths, "claude.disabled", json.dumps(folders, ensure_ascii=False))
+def _reload(paths: VaultPaths) -> None:
     if client := connect(paths):
         with client:
             client.call("reload")

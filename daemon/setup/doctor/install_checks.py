@@ -9,21 +9,21 @@ import time
 from pathlib import Path
 from uuid import uuid4
 
-from daemon.runtime.state import check_state
 from daemon.settings.exclude_lists import missing_folder_warnings
 from daemon.settings.file import load_settings
 from daemon.settings.paths import VaultPaths
 from daemon.setup.claude import hooks
 from daemon.setup.claude.installed import installed
-from daemon.setup.control import ask_status
+from daemon.setup.control import ask_status, check_can_start
 from daemon.setup.doctor.findings import Off
 from daemon.setup.service import service_for
 from indexers.base.errors import NotewatchError
 
 
 def check_settings(paths: VaultPaths) -> str:
-    load_settings(paths)
-    check_state(Path(paths.state))
+    check_can_start(paths)
+    if lost := paths.lost_rules():
+        raise NotewatchError(lost)
     return paths.settings_file
 
 

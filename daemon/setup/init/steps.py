@@ -1,6 +1,5 @@
 """Carrying out the plan. An optional step that fails is reported, and the rest go on."""
 
-import json
 import re
 import shlex
 from collections.abc import Callable, Iterator
@@ -13,7 +12,7 @@ from msgspec import Struct
 from daemon.features.git.repository import GitError, start_git
 from daemon.runtime.humanize import count
 from daemon.runtime.locks import daemon_exists
-from daemon.settings.edit import add_to_setting, set_setting
+from daemon.settings.edit import add_items, set_setting
 from daemon.settings.file import load_settings
 from daemon.settings.paths import VaultPaths, find_vault
 from daemon.setup.claude.install import install as install_claude
@@ -82,7 +81,7 @@ class PlanRunner:
 
     def _restrict(self, folders: list[str]) -> None:
         for key in ("claude.exclude", "llm.exclude"):
-            add_to_setting(self._plan.paths, key, json.dumps(folders, ensure_ascii=False))
+            add_items(self._plan.paths, key, folders)
         self._report_done(f"Held back {', '.join(folders)} from Claude and other models.")
         self._report.remarks.append("`notewatch privacy` shows what is held back, and why.")
 

@@ -1,13 +1,9 @@
 """Installing and removing the service."""
 
-from pathlib import Path
-
 from msgspec import Struct
 
 from daemon.runtime.locks import daemon_exists
-from daemon.runtime.state import check_state
-from daemon.settings.file import load_settings
-from daemon.setup.control import start_service, stop_daemon
+from daemon.setup.control import check_can_start, start_service, stop_daemon
 from daemon.setup.service.environment import save_proxy_logins, unpassed_secret_warnings
 from daemon.setup.service.manager import ManagerError, Service
 from indexers.base.files import replace_file
@@ -25,8 +21,7 @@ def install(service: Service) -> ServiceResult:
     """Writes, enables and starts the service. A daemon that was started by hand is stopped."""
     paths, text = service.paths, service.render().encode()
     paths.register()
-    load_settings(paths)  # or it would fail, and restart, for ever
-    check_state(Path(paths.state))
+    check_can_start(paths)  # or it would fail, and restart, for ever
     save_proxy_logins()
     changed = not service.file.exists() or service.file.read_bytes() != text
     if changed:
