@@ -128,6 +128,7 @@ class App:
         self.autopilot = AutopilotStage(runtime, claude, editor, self.skills, models, records)
         self.activity = ActivityLog(runtime, user, pipeline, records)
         self.review = ReviewPage(runtime, claude, editor, pipeline)
+        # In the order in which they are made above, which is the order of their dependencies.
         self.stages = Stages(
             [part for part in vars(self).values() if isinstance(part, Stage)],
             reporters=[pipeline.health, self.loader.health],

@@ -1,4 +1,4 @@
-"""The socket's client. For the hook's sake it imports `_socket`, ten times faster to load."""
+"""The socket's client. The hook uses it, so it imports `_socket`, which loads ten times faster."""
 
 import _socket
 import os

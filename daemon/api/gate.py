@@ -48,8 +48,9 @@ class Gate:
             result = to_builtins(self._run(operation, parsed, audience))
         except (NotewatchError, OSError) as error:
             raise NotewatchError(mask_secrets(str(error))) from None
-        for listener in self.listeners if caller is Audience.CLAUDE else ():
-            listener(operation.name, parsed, result, next(iter(folders), ""))
+        if caller is Audience.CLAUDE:
+            for listener in self.listeners:
+                listener(operation.name, parsed, result, folders[0] if folders else "")
         return mask_value(result)
 
     def check_enabled(self, folders: Sequence[str]) -> None:
@@ -57,8 +58,11 @@ class Gate:
         check_enabled(cast(Runtime, self._parts[Audience.CLAUDE][Runtime]).settings, folders)
 
     def _run(self, operation: Operation, params: Any, audience: Audience) -> Any:
-        parts, arguments = self._parts[audience], operation.arguments.items()
-        return operation.run(**{n: params if n == "params" else parts[k] for n, k in arguments})
+        arguments = {
+            name: params if name == "params" else self._parts[audience][kind]
+            for name, kind in operation.arguments.items()
+        }
+        return operation.run(**arguments)
 
 
 def check_enabled(settings: Settings, folders: Sequence[str]) -> None:

@@ -63,8 +63,8 @@ class Operation:
 
 
 _OPERATIONS: dict[str, Operation] = {}  # importing their modules fills it
-# The modules of what a start is usually asked first, which is answered without importing the rest.
-_ASKED_FIRST = {
+# The usual first calls after a start. They are answered without importing the other operations.
+_EARLY_MODULES = {
     "search": "daemon.features.search.operations.search",
     "progress": "daemon.features.status.operations",
 }
@@ -94,7 +94,7 @@ def all_operations() -> Mapping[str, Operation]:
 
 def find_operation(method: str) -> Operation:
     """`graph query` may also be spelt `graph.query` or `graph_query`."""
-    if module := _ASKED_FIRST.get(method):
+    if module := _EARLY_MODULES.get(method):
         importlib.import_module(module)
         return _OPERATIONS[method]
     found = all_operations().get(re.sub(r"[._/]", " ", method))

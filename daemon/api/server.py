@@ -54,10 +54,11 @@ def _answer_one(request: Any, call: Call) -> dict[str, Any] | None:
     if not isinstance(id, str | int | float | None):
         return _error(None, INVALID_REQUEST, "An id is a string or a number.")
     if not isinstance(request, dict) or not isinstance(request.get("method"), str):
-        return _error(id, INVALID_REQUEST, f"Send an object with a method, or up to {MAX_BATCH}.")
+        advice = f"Send an object with a method, or a list of up to {MAX_BATCH} of them."
+        return _error(id, INVALID_REQUEST, advice)
     try:
         result = call(request["method"], request.get("params") or {})
-        # Encoded here, so that a result which JSON cannot hold is an error and not a silence.
+        # Encoded here, so that the client gets an error for a result that JSON cannot hold.
         reply = {"jsonrpc": "2.0", "id": id, "result": msgspec.Raw(msgspec.json.encode(result))}
     except NotewatchError as error:
         reply = _error(id, _CODES.get(type(error), FAILED), str(error))
@@ -128,7 +129,7 @@ class Server:
                 continue
             with self._lock:
                 self._idle[connection] = None
-                # Silent clients must not lock out the hook: the longest idle one makes room.
+                # Silent clients must not lock out the hook: the one idle for longest is dropped.
                 if len(self._idle) + len(self._busy) > MAX_CLIENTS:
                     oldest = next(iter(self._idle))
                     del self._idle[oldest]

@@ -1,7 +1,7 @@
 """Writes `catalog.json`: each command's module, and the arguments that its parameters give.
 
 The command line reads that file, since importing the operations takes fifty times as long as a
-search. `make docs` runs this, and a test holds the file current.
+search. `make docs` runs this, and a test checks that the file is current.
 """
 
 import importlib
@@ -56,8 +56,11 @@ def _argument(field: inspect.Field) -> dict[str, Any]:
         }
     options: dict[str, Any] = {"spelling": [flag.upper() if field.required else f"--{flag}"]}
     if sequence := next((kind for kind in kinds if isinstance(kind, _SEQUENCES)), None):
-        options |= {"nargs": "+"} if field.required else {"action": "append"}
-        help += "" if field.required else " May be repeated."
+        if field.required:
+            options["nargs"] = "+"
+        else:
+            options["action"] = "append"
+            help += " May be repeated."
         kinds, _ = _unwrap(sequence.item_type)
     if isinstance(kinds[0], inspect.LiteralType):
         options["choices"] = kinds[0].values

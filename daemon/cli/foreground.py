@@ -35,8 +35,9 @@ from indexers.vault.scan import MEMORY_FILE
 
 log = logging.getLogger(__name__)
 
-_FIRST_ANSWER_SECONDS = 0.2  # after the socket opens, in which more imports would delay it
-_WARM_UP_SECONDS = 0.3  # after the model has loaded, so that the first answer comes first
+# Pauses that let the first answer go ahead of other work.
+_FIRST_ANSWER_SECONDS = 0.2  # from opening the socket to the remaining imports
+_WARM_UP_SECONDS = 0.3  # from loading the model to the warm-up
 
 
 class Daemon:
@@ -75,7 +76,7 @@ class Daemon:
         stack.callback(watcher.stop)
         server = Server(paths.socket, McpServer(paths.vault, app.gate).call)
         stack.enter_context(closing(server))
-        liveness = Liveness(partial(prove_alive, app), self._restart, self._notifier)
+        liveness = Liveness(partial(probe, app), self._restart, self._notifier)
         checks = [
             RepairCheck("state", self._check_state),
             RepairCheck("socket", server.check),
@@ -141,12 +142,11 @@ class Daemon:
             self._app.runtime.stopping.set()
 
     def _code_health(self) -> Health:
-        state = (
-            "about to restart" if self._code.is_outdated() else "the installed version is running"
-        )
-        return Health(
-            "code", "outdated" if self._code.problem else state, problem=self._code.problem
-        )
+        if self._code.problem:
+            return Health("code", "outdated", problem=self._code.problem)
+        if self._code.is_outdated():
+            return Health("code", "about to restart")
+        return Health("code", "the installed version is running")
 
     def _restart(self) -> None:
         """The process keeps its id, so a service manager or a terminal sees no change."""
@@ -156,7 +156,7 @@ class Daemon:
         os.execv(command[0], command)
 
 
-def prove_alive(app: App) -> str:
+def probe(app: App) -> str:
     """Returns only if the pipeline takes a step, the index is free and the socket answers."""
     with suppress(RefreshError):  # a failure is an answer too, and `status` shows it
         app.pipeline.refresh(())
@@ -168,7 +168,7 @@ def prove_alive(app: App) -> str:
 
 
 def _warm_up(app: App) -> None:
-    """Builds what a search does without, so that the first hook need not wait for it."""
+    """Builds what hooks need and searches do not, so that the first hook need not wait."""
     with suppress(RefreshError):  # keywords come first, and a graph is cheaper built in one go
         app.pipeline.await_backlog()
     app.embedding.await_model()
@@ -177,12 +177,13 @@ def _warm_up(app: App) -> None:
         app.index.prepare_graph()
         claude = app.views[Audience.CLAUDE]
         claude.projects().find(app.runtime.root.name)
-        _ = claude.model and claude.model.calibration.generic_prompts
+        if model := claude.model:
+            _ = model.calibration.generic_prompts
         release_memory()
 
 
 def _start_watching(watcher: Watcher, settings: Settings) -> None:
-    """It comes before the first scan, so that no change falls between the two."""
+    """Runs before the first scan, so that no change falls between the two."""
     if not settings.watch.poll:
         watcher.check()
 

@@ -24,7 +24,7 @@ def main() -> None:
     except BrokenPipeError:  # `| head`
         code = 0
     except (NotewatchError, OSError) as error:
-        print(f"notewatch: {error}", file=sys.stderr)
+        warn([str(error)])
         code = 1
     except KeyboardInterrupt:
         code = 130
@@ -73,5 +73,6 @@ def _run(arguments: Result) -> int:
     else:
         command.show(result)
     sys.stdout.flush()
-    warn([] if cli.json else result.get("warnings", []))
-    return int(bool(command.failed(result)))
+    if not cli.json:
+        warn(result.get("warnings", []))
+    return 1 if command.failed(result) else 0

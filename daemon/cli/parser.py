@@ -89,7 +89,8 @@ class _CommandParser(argparse.ArgumentParser):
         left, lines = dict(summaries()), [usage, "", description]
         for title, names in {**_SECTIONS, "Others": " ".join(left)}.items():
             rows = [f"  {name:<12}{left.pop(name)}" for name in names.split() if name in left]
-            lines += [f"\n{title}:", *rows] if rows else []
+            if rows:
+                lines += [f"\n{title}:", *rows]
         hint = "Start with `notewatch init`. `notewatch COMMAND --help` lists a command's options."
         return "\n".join([*lines, "", options, "", hint, ""])
 
@@ -103,7 +104,7 @@ class _Version(argparse.Action):
 
 
 def build_parser(wanted: str | None = None) -> argparse.ArgumentParser:
-    """With `wanted`, only that command is built. An empty one gives just the list of them."""
+    """With `wanted`, only that command is built. With "", the commands are only listed."""
     parser = _CommandParser(
         prog="notewatch", description="Memory for Claude Code, from an Obsidian vault."
     )
@@ -157,9 +158,9 @@ def _add_arguments(parser: argparse.ArgumentParser, name: str) -> None:
             options["type"] = _TYPES[options["type"]]
         options |= arg.options
         title = options.pop("group", "")
-        target = (
-            exclusive() if options.pop("exclusive", False) else group(title) if title else parser
-        )
+        target = group(title) if title else parser
+        if options.pop("exclusive", False):
+            target = exclusive()
         if spelling[0].startswith("-"):
             if options.get("type") is int:
                 options.setdefault("metavar", "N")

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from daemon.app import App
 
 _POLL_SECONDS = 0.4
-# The label, and the backlog from which the work is long.
+# Each phase's label, and the smallest backlog that gets a bar.
 _PHASES = {
     "to_import": ("Importing", 1),
     "to_read": ("Reading notes", 100),
@@ -46,7 +46,7 @@ def _follow(read: Callable[[], dict[str, int]], done: Event) -> None:
     with suppress(NotewatchError, OSError):  # the command itself reports a lost daemon
         while not done.wait(_POLL_SECONDS):
             counts = read()
-            if phase := next((p for p, (_, long) in _PHASES.items() if counts[p] >= long), None):
+            if phase := next((p for p, (_, least) in _PHASES.items() if counts[p] >= least), None):
                 _show(phase, counts[phase], read, done)
 
 

@@ -10,7 +10,6 @@ from typing import Any
 
 import msgspec
 
-import daemon.app  # noqa: F401 (it registers the operations)
 from daemon.api.client import Client, DisconnectedError
 from daemon.api.gate import check_enabled
 from daemon.api.server import answer

@@ -55,7 +55,7 @@ class Relay:
     def _answer(self, method: str, params: Any) -> Json:
         if method == "ping":
             return {"result": {}}
-        if method not in _SECONDS:  # after `server/discover`, this makes a client shake hands
+        if method not in _SECONDS:  # a client that tried `server/discover` then sends `initialize`
             return _error(METHOD_NOT_FOUND, "Method not found")
         request = {"method": method, "params": params, "folders": self._folders}
         try:

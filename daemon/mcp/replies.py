@@ -38,7 +38,7 @@ def render_error(message: str) -> str:
 
 
 def _drop_items(result: Json) -> bool:
-    """Shorten the largest list, unless a single item or text is what takes the room."""
+    """Shortens the largest list, unless a single item or text is what takes the room."""
     lists = [v for _, _, v in _descendants(result, depth=3) if isinstance(v, list) and len(v) > 1]
     sizes = [len(msgspec.json.encode(items)) for items in lists]
     total = len(msgspec.json.encode(result))

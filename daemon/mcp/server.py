@@ -64,13 +64,12 @@ class McpServer:
         from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS as known
 
         wanted = types.InitializeRequestParams.model_validate(request.params).protocol_version
+        instructions = INSTRUCTIONS.format(vault=self._vault)
         return types.InitializeResult(
             protocol_version=wanted if wanted in known else known[-1],
             capabilities=types.ServerCapabilities(tools=types.ToolsCapability()),
             server_info=types.Implementation(name="notewatch", version=version("notewatch")),
-            instructions=None
-            if self._is_disabled(request)
-            else INSTRUCTIONS.format(vault=self._vault),
+            instructions=None if self._is_disabled(request) else instructions,
         )
 
     def _list_tools(self, request: RelayedRequest) -> Any:

@@ -45,9 +45,10 @@ class Tool:
         required = [
             n for n in (*whole["required"], *self.required_parameters.split()) if n in properties
         ]
-        return {"type": "object", "properties": properties} | (
-            {"required": required} if required else {}
-        )
+        schema: Json = {"type": "object", "properties": properties}
+        if required:
+            schema["required"] = required
+        return schema
 
     def params(self, arguments: Json, cwd: str) -> Json:
         """Returns the operation's parameters for a call. The daemon checks their types."""

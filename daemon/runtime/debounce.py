@@ -1,4 +1,4 @@
-"""Waiting for things to go quiet, but not for ever."""
+"""Debouncing, with a limit on how long a key can be put off."""
 
 import time
 from collections.abc import Hashable

@@ -1,4 +1,4 @@
-"""Counts, ages and sizes, as people say them."""
+"""Counts, ages and sizes, in words for people."""
 
 import time
 

@@ -8,18 +8,18 @@ from daemon.runtime.self_check import TICK_SECONDS
 from daemon.runtime.systemd_notify import Notifier
 from indexers.base.errors import NotewatchError
 
-PROOF_SECONDS, REPORT_SECONDS, RESTART_SECONDS = 15, 45, 180
+PROBE_SECONDS, REPORT_SECONDS, RESTART_SECONDS = 15, 45, 180
 
 log = logging.getLogger(__name__)
 
 
 class Liveness:
-    """`prove` returns a line of status. If it hangs or raises, the daemon counts as stuck."""
+    """`probe` returns a line of status. If it hangs or raises, the daemon counts as stuck."""
 
     def __init__(
-        self, prove: Callable[[], str], restart: Callable[[], None], notifier: Notifier
+        self, probe: Callable[[], str], restart: Callable[[], None], notifier: Notifier
     ) -> None:
-        self._prove, self._restart, self._notifier = prove, restart, notifier
+        self._probe, self._restart, self._notifier = probe, restart, notifier
         # Counted in checks and not by a clock, so that a laptop's sleep is no hang.
         self._silent_seconds = 0.0
 
@@ -38,9 +38,9 @@ class Liveness:
             )
 
     def _loop(self, stopping: Event) -> None:
-        while not stopping.wait(min(PROOF_SECONDS, self._notifier.interval)):
+        while not stopping.wait(min(PROBE_SECONDS, self._notifier.interval)):
             try:
-                self._notifier.send("WATCHDOG=1", f"STATUS={self._prove()}")
+                self._notifier.send("WATCHDOG=1", f"STATUS={self._probe()}")
                 self._silent_seconds = 0
             except (NotewatchError, OSError):  # what failed reports it
                 pass

@@ -46,7 +46,7 @@ class FileLock:
             return False
 
     def retake(self) -> bool:
-        """Locks a new file under the same descriptor. False if another process was quicker."""
+        """Locks a new file under the same descriptor. Returns False if another process has it."""
         with FileLock(self.file) as new:
             if is_taken := new.take(timeout=0.3):
                 os.dup2(new.descriptor, self.descriptor, inheritable=False)
@@ -140,7 +140,7 @@ def daemon_phase(paths: VaultPaths) -> tuple[str, int | None]:
 
 
 def _fallback_file(paths: VaultPaths, create: bool = False) -> str:
-    """Returns nothing if /tmp has no folder that only we can write to."""
+    """Returns "" if /tmp has no folder that only we can write to."""
     folder = f"/tmp/notewatch-{os.getuid()}"  # not $TMPDIR, which a service may see differently
     try:
         if create:

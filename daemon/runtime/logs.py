@@ -2,7 +2,6 @@
 
 import logging
 import os
-import sys
 import threading
 import traceback
 from logging.handlers import RotatingFileHandler
@@ -20,22 +19,16 @@ class _Formatter(logging.Formatter):
         return "".join([*traceback.format_tb(ei[2]), ei[0].__name__])
 
 
-class _Stderr(logging.StreamHandler[Any]):
-    def emit(self, record: logging.LogRecord) -> None:
-        self.stream = sys.stderr  # a progress bar replaces it, to keep lines above itself
-        super().emit(record)
-
-
 def start_logging(paths: VaultPaths, to_stderr: bool) -> None:
     file = RotatingFileHandler(
         paths.log_file, "a", MAX_LOG_BYTES, OLD_LOGS, "utf-8", errors="replace"
     )
     logging.raiseExceptions = False  # a full disk
-    # Libraries name files that may be excluded ones, so only our own loggers are heard.
+    # Libraries name files that may be excluded ones, so only our own loggers are written.
     logging.getLogger().addHandler(logging.NullHandler())
     log = logging.getLogger("daemon")
     log.setLevel(logging.INFO)
-    for handler in (file, _Stderr()) if to_stderr else (file,):
+    for handler in (file, logging.StreamHandler()) if to_stderr else (file,):
         handler.setFormatter(
             _Formatter("%(asctime)s %(levelname)s %(message)s", "%Y-%m-%d %H:%M:%S")
         )

@@ -52,7 +52,7 @@ class Pipeline:
         self._busy = True
         self._stopped = False
         self._thread = Thread(target=self._loop, name="pipeline", daemon=True)
-        index.listeners.append(lambda _: setattr(self, "last_change", time.monotonic()))
+        index.listeners.append(self._on_change)
 
     @property
     def backlog(self) -> int:
@@ -110,7 +110,7 @@ class Pipeline:
         )
 
     def await_backlog(self) -> None:
-        """Returns once all that the scans so far have found is read, or raises."""
+        """Returns once every file that has been found so far is read, or raises."""
         self._submit(_Request((), awaits_backlog=True))
 
     def refresh_or_raise(self, paths: Collection[str]) -> None:
@@ -125,7 +125,7 @@ class Pipeline:
             self.tidy()
 
     def tidy(self) -> None:
-        """Rebuild the search views if edits have left dead rows, which skew word statistics."""
+        """Rebuilds the search index if edits have left dead rows, which skew word statistics."""
         self._submit(_Request((), tidy=True, awaits_backlog=True))
 
     def pending(self) -> int:
@@ -138,6 +138,9 @@ class Pipeline:
         backlog = len(self._reconciler.backlog)
         state = "paused" if problem else "reading" if backlog else "current"
         return Health("notes", state, backlog, self.last_success, problem, path)
+
+    def _on_change(self, _: object) -> None:
+        self.last_change = time.monotonic()
 
     def _submit(self, request: _Request) -> None:
         with self._wake:
@@ -173,7 +176,7 @@ class Pipeline:
                     self._waiting += requests
                     return due, requests
                 left = self._hints.seconds_left()
-                self._wake.wait(left and max(left, 0.002))
+                self._wake.wait(None if left is None else max(left, 0.002))
             return None
 
     def _step(self, hinted: set[str], requests: list[_Request]) -> None:
@@ -193,7 +196,7 @@ class Pipeline:
             self._settle()
 
     def _compare(self, paths: Collection[str], from_scratch: bool = False) -> bool:
-        """Returns whether the changes were few, and so are read already."""
+        """Reads a few changes at once and returns True. Many changes go to the backlog."""
         was_idle = not self._reconciler.backlog
         queued = self._reconciler.compare(paths, from_scratch)
         if len(queued) > _MAX_EDIT_FILES:

@@ -12,9 +12,9 @@ _REMOTE = re.compile(r"^\s*url\s*=\s*(\S+)", re.MULTILINE)
 
 
 def checkout(cwd: str) -> tuple[Path, Path] | None:
-    """The top of the checkout that holds `cwd`, and its repository's own git folder.
+    """Returns the top of the checkout that holds `cwd`, and its repository's own git folder.
 
-    Read from the files, because starting git would take longer than the rest of a hook.
+    It reads git's files, because starting git would take longer than the rest of a hook.
     """
     here = Path(real_path(cwd))
     for top in (here, *here.parents):

@@ -91,7 +91,7 @@ class Scheduler:
             self._check_watcher()
 
     def _schedule(self, name: str, trigger: Any, job: Callable[[], object]) -> None:
-        """Add or replace a job. One whose trigger is unchanged keeps its next time."""
+        """Adds or replaces a job. One whose trigger is unchanged keeps its next time."""
 
         def run() -> None:
             try:

@@ -32,7 +32,7 @@ class SettingsLoader:
         self._problem = ""
         self._stamp: object = ()
         self._applied: Settings | None = None
-        self._polls: list[object] = [None]  # what the last three found
+        self._polls: list[object] = [None]  # what the last three polls found
 
     def start(self) -> None:
         self.check()

@@ -16,7 +16,7 @@ from indexers.base.errors import NotewatchError
 
 log = logging.getLogger(__name__)
 
-_FIRST_RETRY, _LAST_RETRY = 2.0, 300.0
+_FIRST_RETRY_SECONDS, _MAX_RETRY_SECONDS = 2.0, 300.0
 
 
 class Health(Struct):
@@ -34,7 +34,7 @@ class NotReady(Exception):
 
 
 def describe_error(error: Exception) -> str:
-    """For `status`. Call it while handling the error."""
+    """Returns a message for `status`. Call it while handling the error."""
     if isinstance(error, NotewatchError):
         return str(error)
     if isinstance(error, OSError) and error.strerror:
@@ -56,7 +56,7 @@ class Stage:
         self._wake = Condition()
         self._requests = Debounce[None]()
         self._working = Lock()
-        self._retry = _FIRST_RETRY
+        self._retry = _FIRST_RETRY_SECONDS
         self._stopped = False
         self._thread = Thread(target=self._loop, name=self.name, daemon=True)
 
@@ -130,7 +130,7 @@ class Stage:
                 return False
             if self.problem:
                 log.info("%s: working again", self.name)
-            self.problem, self.last_success, self._retry = "", time.time(), _FIRST_RETRY
+            self.problem, self.last_success, self._retry = "", time.time(), _FIRST_RETRY_SECONDS
             return True
 
     def fail(self, error: Exception, retry: float = 0) -> None:
@@ -139,7 +139,7 @@ class Stage:
             log.warning("%s: %s", self.name, problem)
         self.problem = problem
         self.request(retry or self._retry)
-        self._retry = min(2 * self._retry, _LAST_RETRY)
+        self._retry = min(2 * self._retry, _MAX_RETRY_SECONDS)
 
     def report(self, state: str, backlog: int = 0, path: str = "") -> Health:
         return Health(self.name, state, backlog, self.last_success, self.problem, path)

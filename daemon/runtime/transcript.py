@@ -82,6 +82,11 @@ class _Attachment(Struct, rename="camel"):
     filename: str = ""
     content: Raw = Raw(b'""')
 
+    @property
+    def is_queued_prompt(self) -> bool:
+        """Whether the user typed it while Claude was working."""
+        return self.type == "queued_command" and self.command_mode == "prompt" and not self.is_meta
+
 
 class _Line(Struct, rename="camel"):
     type: str
@@ -140,7 +145,8 @@ class Transcript:
             try:
                 yield _decode(data, _LINE)
             except (ValueError, RecursionError):
-                self.skipped += not data.isspace()
+                if not data.isspace():
+                    self.skipped += 1
                 while data and not data.endswith(b"\n"):
                     data = source.readline(1 << 20)
 
@@ -156,9 +162,8 @@ class Transcript:
                 yield self._call("Read", attachment.content, file_path=attachment.filename)
             elif attachment.type == "hook_additional_context":
                 yield self._call("Hook", attachment.content)
-            elif attachment.type == "queued_command" and attachment.command_mode == "prompt":
-                # The user typed it while Claude was working.
-                yield from () if is_aside or attachment.is_meta else self._prompt(attachment.prompt)
+            elif attachment.is_queued_prompt and not is_aside:
+                yield from self._prompt(attachment.prompt)
         elif (body := line.message) is not None and line.type in ("user", "assistant"):
             if line.is_compact_summary:
                 yield self._call("Compact", Raw(msgspec.json.encode(_text(body.content))))
@@ -168,31 +173,37 @@ class Transcript:
                 yield from self._prompt(body.content)
             elif not is_aside and body.model != "<synthetic>":
                 text = without_additions(_text(body.content))
-                yield from [Message("assistant", text, self._time)] if text else ()
+                if text:
+                    yield Message("assistant", text, self._time)
             if isinstance(body.content, list):
                 yield from self._finished_calls(body.content)
         elif line.custom_title or line.ai_title:
             self.given_title = line.custom_title or self.given_title
             self.generated_title = line.ai_title or self.generated_title
-        else:
-            self.skipped += not _BOOKKEEPING.fullmatch(line.type)
+        elif not _BOOKKEEPING.fullmatch(line.type):
+            self.skipped += 1
 
     def _prompt(self, content: str | list[_Block]) -> Iterator[Message | ToolCall]:
         whole = _text(content)
         command = _COMMAND.search(whole) if whole.startswith("<command-") else None
-        is_request = command and len(command[2].split()) > 1  # unlike `/model opus`
-        if text := f"{command[1]} {command[2]}" if command and is_request else _typed(content):
+        if command and len(command[2].split()) > 1:  # a request, unlike `/model opus`
+            text = f"{command[1]} {command[2]}"
+        else:
+            text = _typed(content)
+        if text:
             yield Message("user", text, self._time, self._id)
         for path in _SELECTION.findall(whole):
             yield self._call("Read", Raw(msgspec.json.encode(whole)), file_path=path)
         if whole.startswith("<bash-"):  # a `!` command of the user's, or its output
-            command_line = re.sub(r"</?bash-input>", "", whole) if "-input>" in whole[:12] else ""
+            is_input = whole.startswith("<bash-input>")
+            command_line = re.sub(r"</?bash-input>", "", whole) if is_input else ""
             yield self._call("Shell", Raw(msgspec.json.encode(whole)), command=command_line)
 
     def _finished_calls(self, blocks: list[_Block]) -> Iterator[ToolCall]:
         for block in blocks:
             if block.type == "tool_use":
-                yield from filter(None, [self._calls.pop(block.id, None)])
+                if unanswered := self._calls.pop(block.id, None):  # its id is used again
+                    yield unanswered
                 self._calls[block.id] = ToolCall(block.name, block.input, self._time, self._cwd)
             elif block.type == "tool_result" and (call := self._calls.pop(block.tool_use_id, None)):
                 call.result, call.is_error = block.content, bool(block.is_error)
@@ -207,7 +218,7 @@ class Transcript:
 
 
 def without_additions(text: str) -> str:
-    """Without what the editor, a hook or Claude Code adds to a message."""
+    """Removes what the editor, a hook or Claude Code adds to a message."""
     return _ADDED.sub("", text).strip()
 
 

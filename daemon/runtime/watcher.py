@@ -1,4 +1,4 @@
-"""File events, passed on as hints. When they cannot be had, the scheduler polls instead."""
+"""File events, passed on as hints. When they are not available, the scheduler polls instead."""
 
 import errno
 import logging
@@ -50,7 +50,7 @@ class Watcher(events.FileSystemEventHandler):
         return self._observer is not None and not self._incomplete
 
     def check(self) -> None:
-        """Start watching, or start again if the watch has died or may have gaps."""
+        """Starts watching, or starts again if the watch has died or may have gaps."""
         with self._lock:
             if self._observer and not self._is_healthy(self._observer):
                 self._note_failure("The watch ended, and was started again.")

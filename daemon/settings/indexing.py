@@ -17,7 +17,7 @@ class WatchSettings(Struct):
 class EmbeddingSettings(Struct):
     provider: Literal["local", "openai", "none"] = "local"
     model: str = "auto"
-    languages: list[str] = []  # that the user writes and searches in; empty: as the notes are
+    languages: list[str] = []  # the user's; if empty, they are detected from the notes
     base_url: str = ""
     api_key_env: str = ""
     api_key_file: str = ""

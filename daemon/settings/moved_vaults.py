@@ -3,12 +3,12 @@
 import os
 import zlib
 
-_SAMPLE = 200  # names, from the top down
-_MIN_SHARED, _MIN_SHARE = 3, 0.6
+_SAMPLE = 200  # names of files and folders, the shallowest first
+_MIN_SHARED_NAMES, _MIN_SHARED_FRACTION = 3, 0.6
 
 
 class KnownVault:
-    """What a vault's settings folder says of where the vault is, and was."""
+    """A vault's present and former paths, as its settings folder records them."""
 
     def __init__(self, config: str) -> None:
         self.config, self.id = config, os.path.basename(config)
@@ -42,7 +42,8 @@ class KnownVault:
     def looks_like(self, path: str) -> bool:
         """Whether `path` has most of the vault's names, as after a move to another disk."""
         names = self._fingerprint()[2]
-        return len(_sample(path).intersection(names)) >= max(_MIN_SHARED, _MIN_SHARE * len(names))
+        needed = max(_MIN_SHARED_NAMES, _MIN_SHARED_FRACTION * len(names))
+        return len(_sample(path).intersection(names)) >= needed
 
     def has_left(self, path: str) -> bool:
         """Whether the folder is gone although its disk is there."""

@@ -27,6 +27,11 @@ def state_home() -> str:
     return _home("XDG_STATE_HOME", "~/.local/state")
 
 
+def home_variable() -> dict[str, str]:
+    """Returns `NOTEWATCH_HOME`, if it is set, as an absolute path for another process."""
+    return {"NOTEWATCH_HOME": config_home()} if os.environ.get("NOTEWATCH_HOME") else {}
+
+
 def _vaults_folder() -> str:
     return os.path.join(config_home(), "vaults")
 
@@ -38,8 +43,8 @@ class VaultPaths:
         self.vault = real_path(os.path.expanduser(vault))
         name = "".join(c for c in os.path.basename(self.vault) if c.isascii() and c.isalnum())
         self.id = f"{name[:16].lower() or 'vault'}-{checksum(self.vault)}"
-        self.moved_from = ""  # its earlier path, if it is registered there still
-        self._settings_from = ""  # the settings folder of a vault whose place this one has taken
+        self.moved_from = ""  # its former path, until `register` has recorded the move
+        self._settings_from = ""  # a new vault at a moved vault's path copies that one's settings
         if read_line(f"{_vaults_folder()}/{self.id}/vault") != self.vault:
             self._find_among(all_vaults(_vaults_folder()))
         self.config = os.path.join(_vaults_folder(), self.id)
@@ -112,7 +117,7 @@ class VaultPaths:
         write_line(os.path.join(config_home(), "default-vault"), self.vault)
 
     def _find_among(self, vaults: list[KnownVault]) -> None:
-        """Looks for a known vault that has another spelling, has moved here, or has left here."""
+        """Finds the known vault that is spelt another way, has moved here, or has moved away."""
         known = [vault for vault in vaults if vault.path]
         found = next((vault for vault in known if real_path(vault.path) == self.vault), None)
         was_here = [vault for vault in vaults if self.vault in vault.former_paths()]

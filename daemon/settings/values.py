@@ -10,7 +10,7 @@ Seconds = Annotated[float, Meta(ge=0.1, le=86_400)]
 
 
 def vault_folder(name: str) -> str:
-    """Check the name of a folder inside the vault, for a `__post_init__`."""
+    """Checks the name of a folder inside the vault, for a `__post_init__`."""
     parts = name.removeprefix("./").rstrip("/").split("/")
     if any(not part or part.startswith((".", "~")) for part in parts):
         raise ValueError(f"{name!r} is not a visible folder inside the vault")
@@ -23,7 +23,7 @@ def is_web_address(url: str) -> bool:
 
 
 def check_server(base_url: str, api_key_env: str) -> None:
-    """Check the settings of an OpenAI-compatible server, for a `__post_init__`."""
+    """Checks the settings of an OpenAI-compatible server, for a `__post_init__`."""
     if base_url and not is_web_address(base_url):
         raise ValueError("a base_url looks like http://localhost:11434/v1")
     if urlsplit(base_url).username:

@@ -7,12 +7,9 @@ from pathlib import Path
 from daemon.runtime.humanize import size
 from daemon.settings.paths import find_vault
 from daemon.setup.control import start_daemon, stop_daemon
+from daemon.terminal.arguments import VAULT
 from daemon.terminal.command import Arg, Cli, Result, command
-from daemon.terminal.style import (
-    echo,
-)
-
-_VAULT = Arg("VAULT", nargs="?", help="A folder of Markdown notes.")
+from daemon.terminal.style import echo
 
 
 def _start(cli: Cli, folder: str | None) -> Result:
@@ -21,7 +18,7 @@ def _start(cli: Cli, folder: str | None) -> Result:
     return {"running": True, "started": started, "vault": paths.vault, "socket": paths.socket}
 
 
-@command("start", "Start the daemon in the background.", {"folder": _VAULT}, _start)
+@command("start", "Start the daemon in the background.", {"folder": VAULT}, _start)
 def _show_start(result: Result) -> None:
     print(f"{'Watching' if result['started'] else 'Already watching'} {result['vault']}.")
 

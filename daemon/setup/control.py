@@ -7,7 +7,7 @@ import time
 from daemon.api.client import Client, DisconnectedError
 from daemon.runtime.locks import STARTING, STOPPING, daemon_exists, daemon_phase
 from daemon.runtime.process import EarlierDaemonError, NotAnsweringError, daemon_command
-from daemon.settings.paths import VaultPaths, config_home
+from daemon.settings.paths import VaultPaths, home_variable
 from indexers.base.errors import NotewatchError
 
 TYPE_CHECKING = False
@@ -67,7 +67,7 @@ def _connect(
                 reply = json.loads(client.exchange(_PING))
             if "result" not in reply:
                 raise EarlierDaemonError
-            # While an installer is at work, the running code is the best there is.
+            # A restart waits for the installer to finish. If that takes long, use the old code.
             if not reply["result"]["restarting"] or time.monotonic() > start + silent_seconds:
                 return Client(paths, timeout)
             last_sign_of_life = time.monotonic()
@@ -84,7 +84,7 @@ def _connect(
 
 
 def start_daemon(paths: VaultPaths) -> bool:
-    """Start it in the background and wait for its socket. False if it was running already."""
+    """Starts it in the background and waits for its socket. Returns False if it was running."""
     if client := connect(paths):
         client.close()
         return False
@@ -107,7 +107,7 @@ def _start(paths: VaultPaths) -> None:
             stdout=subprocess.DEVNULL,
             stderr=errors,
             cwd="/",
-            env=environment(),
+            env=os.environ | home_variable(),
             start_new_session=True,
         )
         deadline = time.monotonic() + _START_SECONDS
@@ -152,21 +152,15 @@ def start_service(service: "Service") -> None:
 
 
 def _installed_service(paths: VaultPaths) -> "Service | None":
-    """Where its manager cannot be reached, the daemon is run as if there were none."""
+    """Returns None also if the manager cannot be reached, so that the daemon is run directly."""
     from daemon.setup.service import service_for
 
     service = service_for(paths)
     return service if service.file.exists() and service.is_reachable() else None
 
 
-def environment() -> dict[str, str]:
-    """Returns our environment for the daemon, with `NOTEWATCH_HOME` made absolute."""
-    home = {"NOTEWATCH_HOME": config_home()} if os.environ.get("NOTEWATCH_HOME") else {}
-    return {**os.environ, **home}
-
-
 def stop_daemon(paths: VaultPaths) -> bool:
-    """False if none was running. One that is frozen is killed, which loses nothing."""
+    """Returns False if none was running. A frozen daemon is killed, which loses nothing."""
     import signal
 
     existed = daemon_exists(paths)
@@ -184,14 +178,14 @@ def stop_daemon(paths: VaultPaths) -> bool:
 
 
 def _ask_to_stop(paths: VaultPaths) -> bool:
-    """Returns whether it agreed, or has gone."""
+    """Returns whether the daemon accepted the request, or has already gone."""
     deadline = time.monotonic() + answer_seconds()
     while daemon_exists(paths):
         try:
             with Client(paths, answer_seconds()) as client:
                 client.call("stop")
             break
-        except (OSError, DisconnectedError):  # a deleted socket is back within a second
+        except (OSError, DisconnectedError):  # the daemon soon replaces a deleted socket
             if time.monotonic() > deadline or daemon_phase(paths)[0] in (STARTING, STOPPING):
                 return False
             time.sleep(0.02)

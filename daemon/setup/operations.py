@@ -23,7 +23,6 @@ class Backup(Struct):
 
 @operation("backup")
 def backup(params: BackupParams, runtime: Runtime, saving: StoreStage) -> Backup:
-
     target = Path(params.path)
     if not target.is_absolute():
         raise NotewatchError("A backup needs an absolute path.")

@@ -76,6 +76,7 @@ def _properties(_: Cli, typed: list[str]) -> dict[str, str]:
     return properties
 
 
+VAULT = Arg("VAULT", nargs="?", help="A folder of Markdown notes.")
 FILTERS = {
     "folder": Arg(read=each(folder_path), group="filters"),
     **dict.fromkeys(("tag", "type", "project"), Arg(group="filters")),

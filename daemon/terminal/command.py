@@ -42,7 +42,7 @@ class Cli:
 
 
 class Arg:
-    """How an argument differs from what its parameter's type gives.
+    """Overrides for an argument, whose defaults come from its parameter's type.
 
     `spelling` is options such as `-k`, or a positional argument's placeholder such as `NOTE`.
     `read` converts the value, if one is given. `options` go to argparse's `add_argument`, except
@@ -96,4 +96,4 @@ class Command:
 
 
 COMMANDS: dict[str, Command] = {}  # those whose module has been imported
-command = Command  # as a decorator, it is spelt like `operation`
+command = Command  # the decorator's name, in lower case like `operation`

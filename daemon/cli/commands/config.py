@@ -4,9 +4,7 @@ import json
 from collections.abc import Callable
 
 from daemon.terminal.command import Arg, Cli, Result, command
-from daemon.terminal.style import (
-    warn,
-)
+from daemon.terminal.style import warn
 
 _KEY = {"key": Arg("KEY", help="The setting's name, such as claude.exclude.")}
 

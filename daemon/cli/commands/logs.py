@@ -7,10 +7,7 @@ from pathlib import Path
 
 from daemon.runtime.logs import OLD_LOGS
 from daemon.terminal.command import Arg, Cli, Result, command
-from daemon.terminal.style import (
-    echo,
-    plain,
-)
+from daemon.terminal.style import echo, plain
 from indexers.base.errors import NotewatchError
 
 _POLL_SECONDS = 0.2

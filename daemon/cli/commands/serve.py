@@ -1,6 +1,7 @@
 """`run` and `mcp`, which serve until they are stopped."""
 
 from daemon.settings.paths import find_vault
+from daemon.terminal.arguments import VAULT
 from daemon.terminal.command import Arg, Cli, Result, command
 
 
@@ -40,10 +41,7 @@ def _mcp(cli: Cli) -> Result:
 @command(
     "run",
     "Run the daemon in the foreground.",
-    {
-        "folder": Arg("VAULT", nargs="?", help="A folder of Markdown notes."),
-        "quiet": Arg(action="store_true", help="Log only to the log file."),
-    },
+    {"folder": VAULT, "quiet": Arg(action="store_true", help="Log only to the log file.")},
     _run,
 )
 @command("mcp", "Serve the vault's tools over MCP, on stdin and stdout.", run=_mcp)

@@ -5,9 +5,7 @@ import shlex
 from daemon.runtime.locks import daemon_exists
 from daemon.settings.paths import VaultPaths, default_vault, known_vaults
 from daemon.terminal.command import Arg, Cli, Result, command
-from daemon.terminal.style import (
-    warn,
-)
+from daemon.terminal.style import warn
 from indexers.base.errors import NotewatchError
 
 

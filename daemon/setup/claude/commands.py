@@ -5,10 +5,7 @@ from pathlib import Path
 from daemon.runtime.locks import daemon_exists
 from daemon.settings.paths import VaultPaths, known_vaults
 from daemon.terminal.command import Arg, Cli, Result, command
-from daemon.terminal.style import (
-    echo,
-    plain,
-)
+from daemon.terminal.style import echo, plain
 from indexers.base.errors import NotewatchError
 
 _SCOPE = {

@@ -53,10 +53,11 @@ def dump(settings: Json, original: bytes) -> bytes:
     """Returns the settings as JSON, with the indentation and line endings of `original`."""
     indent = re.search(rb'\n([ \t]+)"', original)
     text = json.dumps(settings, indent=indent[1].decode() if indent else 2, ensure_ascii=False)
-    text += "" if original.endswith(b"}") else "\n"
-    return text.replace("\n", "\r\n" if b"\r\n" in original else "\n").encode(
-        errors="backslashreplace"
-    )
+    if not original.endswith(b"}"):
+        text += "\n"
+    if b"\r\n" in original:
+        text = text.replace("\n", "\r\n")
+    return text.encode(errors="backslashreplace")
 
 
 def our_commands(settings: Json, paths: VaultPaths) -> dict[str, list[str]]:

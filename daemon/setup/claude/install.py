@@ -10,7 +10,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from daemon.settings.paths import VaultPaths, config_home
+from daemon.settings.paths import VaultPaths, home_variable
 from daemon.setup.claude import hooks, mcp_server
 from indexers.base.errors import NotewatchError
 from indexers.base.files import create_file, under_free_name, update_file
@@ -36,16 +36,12 @@ class InstallResult(Struct):
 def install(paths: VaultPaths, project: Path | None = None) -> InstallResult:
     """Sets up Claude Code for the user or one project. Repeating it only fixes what is outdated."""
     paths.register()
-    home = config_home() if os.environ.get("NOTEWATCH_HOME") else ""
-    hook = [
-        _program(hooks.HOOK_PROGRAM),
-        "--vault",
-        paths.vault,
-        *(["--home", home] if home else []),
-    ]
+    env = home_variable()
+    hook = [_program(hooks.HOOK_PROGRAM), "--vault", paths.vault]
+    if env:
+        hook += ["--home", env["NOTEWATCH_HOME"]]
     serve = [_program("notewatch"), "mcp", "--vault", paths.vault]
     outcome = _change_hooks(paths, project, lambda found: hooks.with_hooks(found, paths, hook))
-    env = {"NOTEWATCH_HOME": home} if home else {}
     _change_server(outcome, project, *mcp_server.plan_adding(paths, project, serve, env))
     outcome.notice = NOTICE
     return outcome

@@ -1,4 +1,4 @@
-"""What Claude Code has of a vault's hooks and server. Nothing is run or changed."""
+"""Finding a vault's hooks and MCP server in Claude Code's settings. Nothing is run or changed."""
 
 import os
 import shutil
@@ -22,7 +22,7 @@ class ClaudeSetup(Struct):
 
 
 def installed(paths: VaultPaths, cwd: str = ".") -> ClaudeSetup:
-    """For the user, and for the project that holds `cwd`. Having nothing is not a problem."""
+    """Looks at the user's settings and those of `cwd`'s project. No setup is not a problem."""
     here = Path(cwd).resolve()
     servers = mcp_server.our_servers(
         mcp_server.registered(None) | mcp_server.registered(here), paths

@@ -8,14 +8,7 @@ from daemon.setup.doctor import install_checks
 from daemon.setup.doctor.auto_memory import check_auto_memory
 from daemon.setup.doctor.findings import Finding, run_check
 from daemon.terminal.command import Cli, Result, command
-from daemon.terminal.style import (
-    DIM,
-    GREEN,
-    RED,
-    YELLOW,
-    plain,
-    style,
-)
+from daemon.terminal.style import DIM, GREEN, RED, YELLOW, plain, style
 from indexers.base.errors import NotewatchError
 
 _MARKS = {
@@ -39,12 +32,10 @@ def _run(cli: Cli) -> Result:
             inside = [Finding("checks", "failed", str(error))]
         findings += [finding for finding in inside if finding.name != "settings"]
     if settings.status == "ok":
-        findings.append(
-            run_check("exclude", lambda: install_checks.check_restricted_folders(paths))
-        )
-        findings.append(
-            run_check("disabled", lambda: install_checks.check_disabled_projects(paths))
-        )
+        findings += [
+            run_check("exclude", lambda: install_checks.check_restricted_folders(paths)),
+            run_check("disabled", lambda: install_checks.check_disabled_projects(paths)),
+        ]
     findings += [
         run_check("service", lambda: install_checks.check_service(paths)),
         run_check("claude", lambda: install_checks.check_claude(paths)),
@@ -72,6 +63,6 @@ def _show(result: Result) -> None:
     if "failed" in outcomes:
         print(f"\n{count(outcomes.count('failed'), 'check')} failed.")
     elif "waiting" in outcomes:
-        print("\nNothing has failed so far. Run this again when the waiting is over.")
+        print("\nNothing has failed so far. Some parts are not ready yet, so run this again later.")
     else:
         print("\nAll is well.")

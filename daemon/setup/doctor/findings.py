@@ -1,4 +1,4 @@
-"""Trying each part for real. A part that is optional and not set up is off, and no failure."""
+"""The result of a check. An optional part that is not set up is `off`, which is not a failure."""
 
 from collections.abc import Callable
 from typing import Literal

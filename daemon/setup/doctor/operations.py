@@ -33,7 +33,7 @@ from indexers.store.cache.shared import SharedCache
 from indexers.vault.paths import is_note_path
 from indexers.vault.text import read_bytes
 
-_LEAST_FREE = 100_000_000
+_MIN_FREE_BYTES = 100_000_000
 _SHOWN_MODELS, _SHOWN_FILES = 12, 3
 _LOAD_SECONDS = 8
 
@@ -65,7 +65,7 @@ def doctor(
         "drop folder": partial(_drop_folder, runtime),
     }
     findings = {name: run_check(name, check) for name, check in checks.items()}
-    # What a part has run into by itself counts as well.
+    # A problem that a part reports in `status` is a failure too.
     status = reporter.status(view, "")
     findings["files"] = run_check("files", partial(_files, status))
     for part in status.components:
@@ -129,7 +129,7 @@ def _disk(runtime: Runtime) -> str:
     with suppress(OSError):  # the vault's own check says why
         free[runtime.root] = shutil.disk_usage(runtime.root).free
     folder = min(free, key=lambda folder: free[folder])
-    if free[folder] < _LEAST_FREE:
+    if free[folder] < _MIN_FREE_BYTES:
         raise NotewatchError(f"Only {size(free[folder])} is free for {folder}. Make room.")
     return f"{size(free[folder])} free"
 
@@ -206,7 +206,6 @@ def _redis(runtime: Runtime) -> str:
     settings = runtime.settings.cache
     if not settings.url:
         raise Off("Model answers are cached on this machine only.")
-
     SharedCache(settings.url, settings.namespace).ping()
     return "It answers"
 
@@ -220,7 +219,7 @@ def _storage(runtime: Runtime) -> str:
 
 
 def _folders(runtime: Runtime) -> str:
-    """Those that notewatch writes to are made on first use. The one for skills is the user's."""
+    """Folders for new notes are made on first use, but a custom skills folder must exist."""
     settings = runtime.settings
     written = {
         "memories.folder": settings.memories.folder,

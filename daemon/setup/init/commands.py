@@ -5,16 +5,10 @@ from typing import Any
 
 from daemon.setup.init.answers import Flags
 from daemon.setup.init.plan import make_plan
-from daemon.setup.init.prompts import TerminalPrompter
+from daemon.setup.init.prompts import Prompter
 from daemon.setup.init.steps import PlanRunner
 from daemon.terminal.command import Arg, Cli, Result, command
-from daemon.terminal.style import (
-    BOLD,
-    echo,
-    plain,
-    style,
-    warn,
-)
+from daemon.terminal.style import BOLD, echo, plain, style, warn
 
 _ARGUMENTS = {
     "folder": Arg("VAULT", nargs="?", help="A folder of notes, or a new folder."),
@@ -43,7 +37,7 @@ _ARGUMENTS = {
 
 
 def _run(cli: Cli, folder: str | None, yes: bool, **flags: Any) -> object:
-    ask = TerminalPrompter(yes)
+    ask = Prompter(yes)
     plan = make_plan(Flags(folder or cli.vault, **flags), ask)
     cli.paths = plan.paths
     return PlanRunner(plan, cli.call, ask.say).run()

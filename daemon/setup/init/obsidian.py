@@ -23,7 +23,7 @@ class _Registry(msgspec.Struct):
 
 
 def obsidian_vaults() -> list[str]:
-    """Those that still exist, the last opened first."""
+    """Returns those that still exist, the last opened first."""
     found: list[_Vault] = []
     for folder in (f"{os.environ.get('XDG_CONFIG_HOME') or '~/.config'}/obsidian", *_FOLDERS):
         with suppress(OSError, ValueError, msgspec.MsgspecError):

@@ -10,18 +10,18 @@ from indexers.vault.scan import Scanner
 
 
 def _words(text: str) -> list[str]:
-    """In lower case and without accents, numbers or emoji: `03 Saúde` is `saude`."""
+    """Drops case, accents, numbers and emoji: `03 Saúde` gives `saude`."""
     return name_words(re.sub(r"(?<=[a-z])(?=[A-Z])|\d+", " ", text))
 
 
 # One of these words is enough: `Therapy sessions`.
-_ALWAYS = frozenset(
+_STRONG_WORDS = frozenset(
     _words("""diary diaries journaling journalling therapy counselling counseling medical payslips
     taxes passwords tagebuch tagebücher therapie terapia dagboek dagbok dagbog päiväkirja napló
     intime дневник 日记 日記 일기""")
 )
 # These count only by themselves: `Health & Fitness`, but not `Health checks` or `finance-api`.
-_ALONE = frozenset(
+_WEAK_WORDS = frozenset(
     _words("""journal journals personal private health fitness wellness mental doctor doctors
     medication mood dream dreams gratitude reflections finance finances financial money budget
     bank banking tax salary investments insurance family relationships dating secrets hr
@@ -45,12 +45,13 @@ _ONE_TO_ONES = re.compile(
 
 def looks_personal(name: str) -> bool:
     words = set(_words(name))
-    is_named = bool(words & _ALWAYS) or bool(words & _ALONE and words <= _ALONE | _FILLERS)
-    return is_named or bool(_ONE_TO_ONES.search(name))
+    if words & _STRONG_WORDS or _ONE_TO_ONES.search(name):
+        return True
+    return bool(words & _WEAK_WORDS) and words <= _WEAK_WORDS | _FILLERS
 
 
 def personal_folders(root: Path, restricted: list[str]) -> dict[str, int]:
-    """The outermost ones that are not held back yet, each with its number of files."""
+    """Returns the outermost ones that are not restricted yet, each with its number of files."""
     if not root.is_dir():
         return {}
     listing = Scanner(root, Exclusions(root), follow_symlinks=False).scan([""])

@@ -10,9 +10,10 @@ from daemon.runtime.humanize import count
 from daemon.settings.file import load_settings
 from daemon.settings.schema import Settings
 from daemon.setup.claude.installed import installed
-from daemon.setup.init.answers import Flags, InitPlan, Prompter
+from daemon.setup.init.answers import Flags, InitPlan
 from daemon.setup.init.personal_folders import personal_folders
 from daemon.setup.init.preview import preview
+from daemon.setup.init.prompts import Prompter
 from daemon.setup.init.vault_choice import choose_vault
 from daemon.setup.service import service_for
 from indexers.base.errors import NotewatchError
@@ -61,7 +62,9 @@ def _ask_personal(plan: InitPlan, settings: Settings, flags: Flags, ask: Prompte
 def _ask_secondary(plan: InitPlan, settings: Settings, flags: Flags, ask: Prompter) -> bool:
     """Asked only if the vault shows signs of another machine."""
     is_secondary = was_secondary = settings.role == "secondary"
-    if flags.secondary is not None or (not plan.paths.is_known() and _has_index(plan.paths.vault)):
+    if flags.secondary is not None or (
+        not plan.paths.is_known() and _has_memory_index(plan.paths.vault)
+    ):
         question = (
             "This vault has been used with notewatch before. Does another computer still run it? "
             "If so, this computer leaves MEMORY.md and the history to that one."
@@ -72,7 +75,7 @@ def _ask_secondary(plan: InitPlan, settings: Settings, flags: Flags, ask: Prompt
     return is_secondary
 
 
-def _has_index(vault: str) -> bool:
+def _has_memory_index(vault: str) -> bool:
     with suppress(OSError, NotewatchError):
         return b"<!-- notewatch" in read_bytes(Path(vault, MEMORY_FILE))
     return False
@@ -98,7 +101,7 @@ def _ask_git(plan: InitPlan, settings: Settings, flags: Flags, ask: Prompter) ->
     if (root / ".git").exists() or flags.git is False:
         return
     if not shutil.which("git"):
-        plan.skipped.append("Git is not installed, so notes get no history.")
+        plan.remarks.append("Git is not installed, so notes get no history.")
     elif larger := next((folder for folder in root.parents if (folder / ".git").exists()), None):
         question = f"The vault is inside the repository {larger}. Commit its notes there?"
         if not settings.git.enabled and ask.confirm(question, False, flags.git):
@@ -145,7 +148,7 @@ def _ask_service(plan: InitPlan, flags: Flags, ask: Prompter) -> None:
     if flags.service is not None or not plan.start:
         plan.service = bool(flags.service)
     elif not service.is_reachable():
-        plan.skipped.append(
+        plan.remarks.append(
             f"notewatch cannot start at login, because {service.platform} does not answer. "
             "Run `notewatch start` after each reboot."
         )
@@ -159,7 +162,7 @@ def _ask_claude(plan: InitPlan, flags: Flags, ask: Prompter) -> None:
     if flags.claude is not None or found.hooks:
         plan.claude = bool(flags.claude)
     elif not found.program:
-        plan.skipped.append(
+        plan.remarks.append(
             "Claude Code was not found. When you have it, run `notewatch claude install`."
         )
     else:
@@ -180,4 +183,4 @@ def _ask_journal(plan: InitPlan, settings: Settings, flags: Flags, ask: Prompter
     if settings.claude.journal != is_on:
         plan.settings["claude.journal"] = str(settings.claude.journal).lower()
     if settings.claude.journal and not is_on:
-        plan.skipped.append("To add your earlier conversations, run `notewatch import claude`.")
+        plan.remarks.append("To add your earlier conversations, run `notewatch import claude`.")

@@ -6,7 +6,7 @@ from daemon.terminal.style import plain
 from indexers.base.errors import NotewatchError
 
 
-class TerminalPrompter:
+class Prompter:
     def __init__(self, take_defaults: bool) -> None:
         self.take_defaults = take_defaults
 
@@ -24,6 +24,7 @@ class TerminalPrompter:
         return line.strip() or default
 
     def confirm(self, question: str, default: bool, given: bool | None = None) -> bool:
+        """`given` is the answer from a flag."""
         if given is None and not self.take_defaults:
             self.say()
         while given is None:
@@ -32,6 +33,7 @@ class TerminalPrompter:
         return given
 
     def choose(self, question: str, options: list[str], or_text: bool = False) -> int | str:
+        """Returns the option's index, 0 by default. With `or_text`, other text is returned too."""
         if not self.take_defaults:
             for number, option in enumerate(options, 1):
                 self.say(f"  {number}. {option}")
@@ -43,6 +45,7 @@ class TerminalPrompter:
                 return answer
 
     def choose_some(self, question: str, options: list[str]) -> list[str]:
+        """Returns all of them by default. The caller has shown them, numbered from 1."""
         while True:
             answer = self.text(question, "yes", "Y/n, or some of the numbers").lower()
             if answer in ("y", "yes", "n", "no"):

@@ -23,8 +23,8 @@ from daemon.setup.service import service_for
 from daemon.setup.service.install import install as install_service
 from indexers.base.errors import NotewatchError
 
-_CONSIDERED_NOTES = 10_000  # for the first search, the newest
-_PLAINLY = {
+_CONSIDERED_NOTES = 10_000  # the suggested search is for one of this many newest notes
+_SETTING_MESSAGES = {
     ("claude.journal", "true"): "Turned on the journal of conversations.",
     ("role", "secondary"): "Left MEMORY.md and the history to your other computer.",
 }
@@ -47,7 +47,7 @@ class PlanRunner:
         self, plan: InitPlan, call: Callable[..., dict[str, Any]], say: Callable[[str], None]
     ) -> None:
         self._plan, self._call, self._say = plan, call, say
-        self._report = Report(plan.paths.vault, remarks=list(plan.skipped))
+        self._report = Report(plan.paths.vault, remarks=list(plan.remarks))
 
     def run(self) -> Report:
         self._say("")
@@ -65,7 +65,7 @@ class PlanRunner:
         for key, value in plan.settings.items():
             set_setting(plan.paths, key, value)
             self._report_done(
-                _PLAINLY.get((key, value)) or f"Set {key} to {value or 'its default'}."
+                _SETTING_MESSAGES.get((key, value)) or f"Set {key} to {value or 'its default'}."
             )
         settings = load_settings(plan.paths)
         if plan.starters:
@@ -122,10 +122,10 @@ class PlanRunner:
                 self._report_done("Made the first commit.")
             else:
                 report.remarks.append(commit["reason"])
-        query = FIRST_SEARCH if plan.starters else self._best_known_title(listed["notes"])
+        query = FIRST_SEARCH if plan.starters else self._most_linked_title(listed["notes"])
         report.suggestion = _search_command(plan.paths, query)
 
-    def _best_known_title(self, notes: list[dict[str, Any]]) -> str:
+    def _most_linked_title(self, notes: list[dict[str, Any]]) -> str:
         """Returns the title of the most linked note that has a description."""
         hubs = self._call("graph stats", {"limit": 100})["hubs"]
         links = {hub["path"]: hub["incoming"] for hub in hubs}

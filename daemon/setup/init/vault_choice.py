@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from daemon.settings.paths import VaultPaths, find_vault, known_vaults
-from daemon.setup.init.answers import Prompter
 from daemon.setup.init.obsidian import obsidian_vaults
+from daemon.setup.init.prompts import Prompter
 from indexers.base.errors import NotewatchError
 
 _NEW_VAULT = "~/Notes"

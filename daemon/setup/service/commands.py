@@ -3,10 +3,7 @@
 from daemon.setup.service import NATIVE, PLATFORMS, service_for
 from daemon.setup.service.install import install, uninstall
 from daemon.terminal.command import Arg, Cli, Result, command
-from daemon.terminal.style import (
-    echo,
-    plain,
-)
+from daemon.terminal.style import echo, plain
 
 _PLATFORM = {"platform": Arg(choices=PLATFORMS, default=NATIVE, help="Default: this machine's.")}
 

@@ -1,11 +1,11 @@
-"""The variables that a service is given. Only those named here, so never a secret."""
+"""The variables that a service is given. They are listed by name, so that no secret is passed."""
 
 import json
 import os
 from contextlib import suppress
 from pathlib import Path
 
-from daemon.settings.paths import config_home
+from daemon.settings.paths import config_home, home_variable
 from indexers.base.files import replace_file
 
 _PATH_VARIABLES = (
@@ -16,8 +16,8 @@ _PATH_VARIABLES = (
 _PROXIES = ("HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY", "NO_PROXY")
 _ADDRESSES = (*_PROXIES, *map(str.lower, _PROXIES), "HF_ENDPOINT")
 _LOGINS_FILE = "NOTEWATCH_PROXY_FILE"
-# Where git and claude are usually put, for one that is installed after the service.
-_USUAL = ("~/.local/bin", "~/.claude/local", "/opt/homebrew/bin", "/usr/local/bin")
+# Where git and claude are usually put, in case they are installed after the service.
+_USUAL_FOLDERS = ("~/.local/bin", "~/.claude/local", "/opt/homebrew/bin", "/usr/local/bin")
 _SECRETS = {
     "NEO4J_PASSWORD": "neo4j.password_file",
     "OPENAI_API_KEY": "llm.api_key_file",
@@ -27,10 +27,9 @@ _SECRETS = {
 
 def service_environment() -> dict[str, str]:
     """The shell's whole PATH is kept: git's hooks and signer need theirs, and claude its node."""
-    folders = [*os.get_exec_path(), *map(os.path.expanduser, _USUAL), "/usr/bin", "/bin"]
+    folders = [*os.get_exec_path(), *map(os.path.expanduser, _USUAL_FOLDERS), "/usr/bin", "/bin"]
     variables = {"PATH": ":".join(dict.fromkeys(filter(os.path.isabs, folders)))}
-    if os.environ.get("NOTEWATCH_HOME"):
-        variables["NOTEWATCH_HOME"] = config_home()
+    variables |= home_variable()
     for name in filter(os.environ.get, _PATH_VARIABLES):
         variables[name] = os.path.abspath(os.path.expanduser(os.environ[name]))
     variables |= {name: value for name, value in _addresses().items() if "@" not in value}
@@ -40,7 +39,7 @@ def service_environment() -> dict[str, str]:
 
 
 def save_proxy_logins() -> None:
-    """An address with a password goes in an owner-only file, since all can read the service's."""
+    """An address with a password goes in an owner-only file, since anyone can read a unit."""
     if addresses := _addresses_with_logins():
         replace_file(_logins_file(), json.dumps(addresses).encode())
 

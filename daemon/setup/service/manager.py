@@ -1,13 +1,12 @@
 """What systemd and launchd have in common."""
 
-import os
 import subprocess
 from abc import ABC, abstractmethod
 from pathlib import Path
 
 from daemon.runtime.process import daemon_command
 from daemon.settings.moved_vaults import checksum
-from daemon.settings.paths import VaultPaths
+from daemon.settings.paths import VaultPaths, home_variable
 from indexers.base.errors import NotewatchError
 
 TEMPLATES = Path(__file__).parent / "templates"
@@ -28,8 +27,7 @@ class Service(ABC):
     def __init__(self, paths: VaultPaths) -> None:
         self.paths = paths
         # Another NOTEWATCH_HOME is another installation, with its own index and socket.
-        home = f"-{checksum(paths.state)}"
-        self.id = paths.id + (home if os.environ.get("NOTEWATCH_HOME") else "")
+        self.id = f"{paths.id}-{checksum(paths.state)}" if home_variable() else paths.id
         self.command = daemon_command(paths)
 
     @abstractmethod

@@ -1,6 +1,5 @@
 import json
 
-import daemon.app  # noqa: F401 (it registers the operations)
 from daemon.api.registry import find_operation
 from daemon.mcp.tools import TOOLS
 from indexers.privacy.audience import Audience

@@ -9,7 +9,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from daemon.cli.foreground import prove_alive
+from daemon.cli.foreground import probe
 from daemon.runtime import liveness
 from daemon.runtime.locks import daemon_exists
 from daemon.runtime.self_check import RepairCheck
@@ -142,16 +142,16 @@ def test_a_stuck_pipeline_starves_the_watchdog_is_named_and_ends_in_a_restart(
     open_vault.write("A.md", "x")
     app.pipeline.hint("A.md")
     assert stuck.wait(60)
-    monkeypatch.setattr(liveness, "PROOF_SECONDS", 0.01)
+    monkeypatch.setattr(liveness, "PROBE_SECONDS", 0.01)
     checks, restarts, stopping = [], [], threading.Event()
 
-    def prove():
+    def counted_probe():
         try:
-            return prove_alive(app)
+            return probe(app)
         finally:
             checks.append(1)
 
-    watch = liveness.Liveness(prove, lambda: restarts.append(1), Notifier())
+    watch = liveness.Liveness(counted_probe, lambda: restarts.append(1), Notifier())
     watch.start(stopping)
     try:
         assert not stopping.wait(0.5) and not checks
