@@ -29,7 +29,7 @@ _COPIED = ("format", "index", "*.sqlite", *FORMAT_1_FILES)
 _REPLACED = (*_COPIED, "index.damaged", "*.sqlite-*")
 
 
-class Restored(Struct):
+class RestoredBackup(Struct):
     restored: str  # the backup's path
     running: bool
     warnings: list[str]
@@ -79,7 +79,7 @@ def _snapshot(file: Path, scratch: str) -> Path:
     return copy
 
 
-def restore_backup(paths: VaultPaths, source: Path) -> Restored:
+def restore_backup(paths: VaultPaths, source: Path) -> RestoredBackup:
     """Nothing changes until the whole backup is unpacked and checked."""
     paths.register()
     state = Path(paths.state)
@@ -97,7 +97,7 @@ def restore_backup(paths: VaultPaths, source: Path) -> Restored:
                 entry.rename(state / entry.name)
     if was_running:
         start_daemon(paths)
-    return Restored(str(source), was_running, warnings)
+    return RestoredBackup(str(source), was_running, warnings)
 
 
 def _unpack(source: Path, folder: Path) -> Path:
