@@ -20,8 +20,8 @@ LAYERS = [
     *(f"daemon.{name}" for name in ("settings", "runtime", "api", "terminal", "features")),
     *(f"daemon.{name}" for name in ("setup", "app", "hook", "mcp", "cli", "__main__")),
 ]
-# These keep the index and what is derived from it. All other features get a `VaultView`.
-INDEX_KEEPERS = (
+# These maintain the index and what is derived from it. All other features get a `VaultView`.
+INDEX_OWNERS = (
     "daemon.app",
     "daemon.runtime.pipeline",
     "daemon.features.index",
@@ -76,7 +76,7 @@ def test_there_is_no_import_cycle(depth):
 
 def test_features_reach_notes_only_through_a_view():
     raw = importers("indexers.index.index", "indexers.index.reconcile", "indexers.index.store")
-    assert [m for m in raw if m.startswith("daemon") and not m.startswith(INDEX_KEEPERS)] == []
+    assert [m for m in raw if m.startswith("daemon") and not m.startswith(INDEX_OWNERS)] == []
 
 
 def test_only_the_gated_clients_can_reach_a_model_provider():

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from indexers.models.defaults import ENGLISH
+from indexers.models.hub import ModelFiles
 from tests.support.vault import BIN
 
 
@@ -124,6 +126,11 @@ def test_a_mistyped_setting_is_named(vault, key, value, advice):
     assert advice in done.stderr
 
 
+def test_an_error_cannot_steer_the_terminal(vault):
+    error = vault.run("config", "get", "\x1b[2J").stderr
+    assert "There is no setting \ufffd[2J" in error
+
+
 def test_a_daemon_does_not_start_on_wrong_settings(vault):
     vault.paths.register()
     Path(vault.paths.settings_file).write_text("[claude]\nexlude = ['Diary']\n")
@@ -132,9 +139,6 @@ def test_a_daemon_does_not_start_on_wrong_settings(vault):
 
 
 def test_without_the_model_keywords_work_and_vectors_follow(vault, tmp_path):
-    from indexers.models.defaults import ENGLISH
-    from indexers.models.hub import ModelFiles
-
     vault.write("a.md", "Otters hold hands.")
     vault.set("embedding.model", tmp_path / "model")
     vault.start()

@@ -1,15 +1,11 @@
 import json
-import shutil
 import socket
-import subprocess
 from pathlib import Path
 
 import pytest
 
-from daemon.cli.parser import summaries
 from tests.support.git import git
 from tests.support.openai_mock import OpenAiMock
-from tests.support.programs import require
 from tests.support.vault import BIN, eventually
 
 
@@ -54,6 +50,23 @@ def test_each_broken_part_is_named_with_its_fix(plain_vault, tmp_path, home):
     assert "Install git" in failed["git"] and "claude install" in failed["hook"]
 
 
+def test_doctor_fails_for_a_file_or_a_setting_that_does_not_work(plain_vault, tmp_path):
+    vault = plain_vault
+    vault.write("Broken.md", "---\na: [b\n---\n")
+    wrong = {
+        "git": ("git.push", True),
+        "capture": ("llm.capture", True),
+        "llm": ("llm.fallback_provider", "openai"),
+        "drop folder": ("images.drop_folder", "Scans"),
+        "folders": ("memories.folder", "A.md/New"),
+        "deep search": ("embedding.reranker", tmp_path / "no-model"),
+        "disabled": ("claude.disabled", tmp_path / "renamed"),
+    }
+    for setting in wrong.values():
+        vault.set(*setting)
+    assert doctor(vault)[1].keys() == {"daemon", "files", *wrong}
+
+
 def test_the_language_model_is_tried(plain_vault):
     with OpenAiMock(answer=lambda request: {"ready": True}) as api:
         api.serve(plain_vault, background=False)
@@ -73,44 +86,3 @@ def test_an_edited_settings_file_takes_effect_and_a_wrong_one_is_reported(plain_
     assert doctor(plain_vault)[1].keys() == {"settings"}
     screen = plain_vault.run("status").stdout
     assert "every 7m" in screen and screen.count("neo4j") == 1
-
-
-def test_logs_follow_across_a_rotation(vault):
-    vault.paths.register()
-    log = Path(vault.paths.log_file)
-    Path(f"{log}.1").write_text("one\ntwo\n")
-    log.write_text("three\n")
-    assert vault.cli("logs", "-n", 2)["lines"] == ["two", "three"]
-
-    command = [BIN / "notewatch", "logs", "-f", "-n", "1", "--vault", vault.root]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-        try:
-            assert process.stdout.readline() == "three\n"
-            with log.open("a") as file:
-                print("four", file=file, flush=True)
-                assert process.stdout.readline() == "four\n"
-                print("five", file=file)
-            log.rename(f"{log}.1")
-            log.write_text("six\n")
-            assert [process.stdout.readline() for _ in range(2)] == ["five\n", "six\n"]
-        finally:
-            process.kill()
-
-
-def test_bash_completes_commands_and_options(vault, tmp_path):
-    (tmp_path / "script").write_text(vault.cli("completion", "bash")["script"])
-
-    def complete(*words):
-        script = f"""source ./script; COMP_WORDS=(notewatch "$@"); COMP_CWORD={len(words)}
-            _shtab_notewatch; echo "${{COMPREPLY[@]}}" """
-        command = ["bash", "-c", script, "bash", *words]
-        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout.split()
-
-    assert set(summaries()) <= set(complete(""))
-    assert complete("service", "un") == ["uninstall"]
-    assert complete("optimize", "--d") == ["--dry-run"]
-
-
-def test_zsh_can_read_its_script(vault):
-    script = vault.cli("completion", "zsh")["script"]
-    subprocess.run([require(shutil.which("zsh"), "zsh"), "-n"], input=script.encode(), check=True)

@@ -107,7 +107,7 @@ def test_leaving_half_way_changes_nothing(tmp_path):
     assert not (tmp_path / "New vault").exists() and not known_vaults()
 
 
-def test_the_home_folder_is_no_vault(home):
+def test_the_home_folder_is_refused_as_a_vault(home):
     assert "far more than notes" in init("--yes", home).stderr
 
 

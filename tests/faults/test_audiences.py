@@ -49,7 +49,7 @@ EXAMPLES = {
     "move": {"new_path": "Moved/"},
 }
 # With these the user ends a protection on purpose, or ends the daemon.
-USERS_OWN_ACTS = {"stop", "move", "privacy release"}
+NOT_CALLED = {"stop", "move", "privacy release"}
 
 
 def note(folder, marker):
@@ -188,7 +188,7 @@ def test_no_operation_shows_claude_what_is_held_back(vault, api):
 
 def test_no_operation_of_the_users_sends_a_model_what_is_held_back(vault, api, monkeypatch, home):
     monkeypatch.chdir(home)
-    seen = [replies(vault, o) for name, o in all_operations().items() if name not in USERS_OWN_ACTS]
+    seen = [replies(vault, o) for name, o in all_operations().items() if name not in NOT_CALLED]
     assert found([MARKERS["NoClaude"], CREDENTIAL], seen) == [MARKERS["NoClaude"], CREDENTIAL]
     sent = [request.body for request in api.requests]
     assert found([*MARKERS.values(), CREDENTIAL], sent) == [MARKERS["Open"], MARKERS["NoClaude"]]

@@ -117,7 +117,7 @@ def test_after_any_faults_nothing_is_lost_or_paid_twice_and_all_equals_a_fresh_b
         **expected,
     }
     wrong = [name for name in right if found[name] != right[name]]
-    for name in wrong:  # all of them, since a long run is dear
+    for name in wrong:  # all of them, since a long run is slow to repeat
         print(name, _difference(found[name], right[name]))
     assert not wrong
     assert chaos.paid and any("MENTIONS" in edge for edge in mirrored[1])
@@ -134,7 +134,6 @@ def _difference(found, right):
         keys = [key for key in found | right if found.get(key) != right.get(key)]
         return [(key, found.get(key), right.get(key)) for key in keys[:5]]
     if isinstance(found, list):
-        return str([[x for x in a if x not in b][:5] for a, b in ((found, right), (right, found))])[
-            :3000
-        ]
+        extra, missing = [x for x in found if x not in right], [x for x in right if x not in found]
+        return f"extra: {extra[:5]}, missing: {missing[:5]}"[:3000]
     return found, right

@@ -54,7 +54,7 @@ QUESTION = "what does Arthur use at the harbour, and what are the plans"
 ASKED = [
     *(("search", {"query": QUESTION, "mode": mode}) for mode in ("keyword", "hybrid", "semantic")),
     ("search", {"query": "harbour", "related": True}),
-    ("search", {"query": "xylozkua"}),  # a typo must not be mended to the marker
+    ("search", {"query": "xylozkua"}),  # a typo must not be corrected to the marker
     ("hook explain", {"prompt": QUESTION}),
     ("graph entity", {"name": "Arthur"}),
     ("graph export", {"format": "graphml"}),
@@ -121,7 +121,7 @@ def mcp_replies(vault):
 
 
 def traces(vault):
-    """Where the marker stands: in which reply, page or file of the state folder."""
+    """Returns each reply, page and file of the state folder that has the marker."""
     texts = {
         "brief": vault.hook("SessionStart", source="clear"),
         "prompt": vault.hook("UserPromptSubmit", prompt=QUESTION),

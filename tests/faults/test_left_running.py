@@ -2,7 +2,6 @@
 
 import datetime
 import gc
-import json
 import os
 import shutil
 import signal
@@ -69,7 +68,7 @@ def test_a_daemon_whose_home_is_deleted_stops_and_leaves_it_deleted(vault, tmp_p
     assert vault.process.wait(120) == 0 and not (tmp_path / "nw").exists()
 
 
-def test_status_doctor_and_stop_answer_of_a_frozen_daemon(vault):
+def test_status_doctor_and_stop_work_on_a_frozen_daemon(vault):
     vault.start().sync()
     vault.process.send_signal(signal.SIGSTOP)
     try:
@@ -161,29 +160,12 @@ def test_intervals_go_on_when_the_clock_steps(step, monkeypatch, tmp_path):
         eventually(lambda: len(runs) > 2)
 
 
-def test_doctor_fails_for_a_file_or_a_setting_that_does_not_work(vault, tmp_path):
-    vault.write("Broken.md", "---\na: [b\n---\n")
-    wrong = {
-        "git": ("git.push", True),
-        "capture": ("llm.capture", True),
-        "llm": ("llm.fallback_provider", "openai"),
-        "drop folder": ("images.drop_folder", "Scans"),
-        "folders": ("memories.folder", "Home.md/New"),
-        "deep search": ("embedding.reranker", tmp_path / "no-model"),
-        "disabled": ("claude.disabled", tmp_path / "renamed"),
-    }
-    for setting in wrong.values():
-        vault.set(*setting)
-    checks = json.loads(vault.run("doctor", "--json").stdout)["checks"]
-    assert {c["name"] for c in checks if c["status"] == "failed"} == {"daemon", "files", *wrong}
-
-
 def test_status_tells_idle_from_off(open_vault):
     modes = {part["name"]: part["mode"] for part in open_vault.call("status")["components"]}
     assert (modes["notes"], modes["reranker"], modes["neo4j"]) == ("on", "idle", "off")
 
 
-def test_the_poll_rests_until_settings_change_or_a_vault_is_added(vault, make_vault, monkeypatch):
+def test_settings_are_reread_only_after_a_change_or_a_new_vault(vault, make_vault, monkeypatch):
     monkeypatch.setattr(settings_loader, "_REREAD_SECONDS", float("inf"))
     with vault.opened() as app:
         for change in (

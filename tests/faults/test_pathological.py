@@ -81,7 +81,7 @@ def test_the_longest_socket_message_gets_an_error(unit):
     assert "error" in answer(unit * (7_900_000 // len(unit)), lambda *_: {})
 
 
-def test_a_reply_that_json_cannot_hold_is_an_error_and_not_a_silence():
+def test_a_reply_that_json_cannot_hold_becomes_an_error():
     def refuse(*_):
         raise NotewatchError("No caf\udce9.md.")
 

@@ -82,7 +82,8 @@ def test_a_changed_note_is_not_served_before_it_is_read_again(plain, monkeypatch
     with plain.opened():
         plain.sync()
     for name in names:
-        plain.write(name, PRIVATE * (name == "49.md") + "The harbour is closed again.")
+        plain.write(name, "The harbour is closed again.")
+    plain.write("49.md", PRIVATE + "The harbour is closed again.")
     held, real = [True], Reconciler.read_some
     monkeypatch.setattr(Reconciler, "read_some", lambda self: held or real(self))
     with plain.opened():
@@ -158,7 +159,7 @@ def test_claude_gets_nothing_while_the_settings_cannot_be_trusted(plain, fault):
         assert claude(plain, "search", query="brace")["results"]
 
 
-def test_deleted_settings_are_missed_after_a_restart_too(plain):
+def test_deleted_settings_are_noticed_after_a_restart_too(plain):
     plain.set("claude.exclude", "Diary")
     plain.write("Diary/Monday.md", "Lunch.")
     with plain.opened():
@@ -198,7 +199,7 @@ def test_status_counts_for_claude_the_files_that_may_be_private(plain, monkeypat
         assert "Zolquin" not in shown and "3 other files" in shown and "Work.md" in shown
 
 
-def test_nothing_is_sent_when_the_last_look_at_a_note_fails(plain, monkeypatch):
+def test_nothing_is_sent_when_rereading_the_note_fails(plain, monkeypatch):
     plain.write("Plan.md", "Arthur uses Zabbix at the harbour.")
     with OpenAiMock() as api:
         api.serve(plain, background=False)

@@ -5,9 +5,11 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 
+from daemon.runtime.locks import _fallback_file, daemon_exists, daemon_phase
 from daemon.setup.control import stop_daemon
 from indexers.vault import exclusions, ignore_files
 from indexers.vault.scan import Scanner
@@ -101,9 +103,12 @@ def test_its_own_writes_and_commits_come_to_rest(vault):
 def test_a_stranger_with_a_dead_daemons_pid_is_not_signalled(vault):
     pid = str(vault.start().process.pid).encode()
     vault.kill()
+    eventually(lambda: not daemon_exists(vault.paths))  # a child holds the lock until its exec
+    lock = Path(_fallback_file(vault.paths))
+    assert pid in lock.read_bytes()
     with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as stranger:
-        for file in vault.state_holds(pid.decode()):
-            file.write_bytes(file.read_bytes().replace(pid, str(stranger.pid).encode()))
+        lock.write_bytes(lock.read_bytes().replace(pid, str(stranger.pid).encode(), 1))
+        assert daemon_phase(vault.paths) == ("", None)
         stop_daemon(vault.paths)
         assert vault.start().cli("status")["pid"] == vault.process.pid  # on the stale socket
         stranger.communicate(b"\n")

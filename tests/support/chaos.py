@@ -45,7 +45,7 @@ class Chaos:
         self.bugs = []
         self.model_is_up = True
         self.paid = []
-        self.ends = []  # by life, from when nothing could be stored
+        self.ends = []  # for each killed daemon, the time from which it could store nothing
         self._full_since = None
 
     def answer(self, request):

@@ -54,9 +54,8 @@ class AnthropicMock(LoopbackServer):
 class _Handler(QuietHandler):
     def do_POST(self):
         request = json.loads(self.read_body())
-        self.server.credentials |= {self.headers[n] for n in ("Authorization", "x-api-key")} - {
-            None
-        }
+        given = (self.headers[name] for name in ("Authorization", "x-api-key"))
+        self.server.credentials.update(value for value in given if value is not None)
         if self.path.partition("?")[0] == "/v1/messages":
             reply = self.server.answer(request)
         else:

@@ -30,6 +30,9 @@ class McpClient:
         return self
 
     def __exit__(self, *_):
+        self.close()
+
+    def close(self):
         self.process.communicate(timeout=60)
         assert self.process.returncode == 0
 

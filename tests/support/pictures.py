@@ -51,8 +51,8 @@ def text_pdf(*texts, locked=False):
         table += f"{len(body):010} 00000 n \n"
         body += f"{number} 0 obj\n{content}\nendobj\n"
     lock = f"/Encrypt<</Filter/Standard/V 1/R 2/P -4/O<{'ab' * 32}>/U<{'cd' * 32}>>>/ID[<01><01>]"
-    count = len(objects) + 1
-    trailer = f"trailer\n<</Size {count}/Root 1 0 R{lock * locked}>>\nstartxref\n{len(body)}\n%%EOF"
+    count, encryption = len(objects) + 1, lock if locked else ""
+    trailer = f"trailer\n<</Size {count}/Root 1 0 R{encryption}>>\nstartxref\n{len(body)}\n%%EOF"
     return f"{body}xref\n0 {count}\n{table}{trailer}\n".encode()
 
 

@@ -46,4 +46,5 @@ class TranscriptWriter:
         return self.tool("Edit", "Updated.", file_path=str(self.cwd / path))
 
     def bash(self, command, output="", fails=False):
-        return self.tool("Bash", "Exit code 1\n" * fails + output, fails, command=command)
+        result = f"Exit code 1\n{output}" if fails else output
+        return self.tool("Bash", result, fails, command=command)

@@ -106,7 +106,7 @@ class Vault:
 
     @contextmanager
     def opened(self):
-        """The workspace in this process, with no watcher: quicker, and open to inspection."""
+        """Opens the app in this process, with no watcher: quicker, and open to inspection."""
         self.paths.register()
         with Lock(self.paths, "writer") as writer:
             assert writer.take(timeout=60)
@@ -133,7 +133,7 @@ class Vault:
         return {entry["path"]: entry["message"] for entry in self.call("status")["problems"]}
 
     def state_holds(self, marker):
-        """The files of the state folder in which these bytes stand."""
+        """Returns the files of the state folder that contain `marker`."""
         found = []
         for folder, _, names in os.walk(self.paths.state):
             for file in (Path(folder, name) for name in names):

@@ -25,7 +25,7 @@ def test_a_daemon_from_before_the_relay_still_serves(open_vault):
     with closing(Server(open_vault.paths.socket, open_vault.app.gate.call)):
         client = McpClient(open_vault)
         assert client.call("list")["total"] == 0
-        client.__exit__()
+        client.close()
 
 
 def test_a_write_is_not_repeated_after_the_daemon_died_on_it(vault):
@@ -38,5 +38,5 @@ def test_a_write_is_not_repeated_after_the_daemon_died_on_it(vault):
         client = McpClient(vault)
         with pytest.raises(ToolError, match="See whether this was done"):
             client.call("remember", text="Only once.")
-        client.__exit__()
+        client.close()
     assert not list(vault.root.rglob("*.md"))

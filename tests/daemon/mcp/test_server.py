@@ -105,7 +105,7 @@ def test_it_outlives_the_daemon(client, vault):
     assert client.call("status")["running"]
 
 
-def test_hidden_folders_are_not_there(client, vault):
+def test_no_tool_shows_a_restricted_folder(client, vault):
     vault.write("Diary/Monday.md", "---\na: [\n---\nAt noon I resigned. [[Tides]] #quitting")
     vault.set("claude.exclude", "diary/")
     seen = [

@@ -100,7 +100,7 @@ def test_without_claude_the_hooks_go_in_and_the_rest_is_printed(make_vault, file
     assert str(vault.root) in json.loads(said.stdout)["systemMessage"]
 
 
-def test_doctor_is_told_what_is_missing_and_installing_mends_it(vault, file):
+def test_doctor_is_told_what_is_missing_and_installing_fixes_it(vault, file):
     assert installed(vault.paths, "/").problems == []
     install(vault.paths)
     settings = json.loads(file.read_text().replace(str(BIN), "/gone"))
@@ -128,7 +128,7 @@ def test_an_install_by_the_first_release_is_noticed_and_gets_the_new_events(vaul
     assert json.loads(file.read_text()) == current
 
 
-def test_two_vaults_beside_another_server(make_vault, claude, file, home):
+def test_two_vaults_are_installed_beside_another_server(make_vault, claude, file, home):
     def servers():
         return json.loads((home / ".claude.json").read_text())["mcpServers"]
 
@@ -157,7 +157,7 @@ def test_another_configuration_folder_and_a_moved_home(vault, claude, home, monk
     assert str(home / "moved") in (home / "elsewhere/.claude.json").read_text()
 
 
-def test_one_project(vault, claude, home, tmp_path):
+def test_installing_for_one_project_leaves_the_users_settings_alone(vault, claude, home, tmp_path):
     project = tmp_path / "atlas"
     (project / "src").mkdir(parents=True)
     subprocess.run(["git", "init", "-q", project], check=True)

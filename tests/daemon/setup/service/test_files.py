@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from daemon.setup.service import service_for
+from daemon.setup.service import environment, service_for
 from tests.support.programs import require
 from tests.support.vault import BIN
 
@@ -58,6 +58,20 @@ def test_no_secret_reaches_the_file(vault, monkeypatch, platform):
     for name in ("OPENAI_API_KEY", "NEO4J_PASSWORD", "ANTHROPIC_API_KEY", "HF_TOKEN"):
         monkeypatch.setenv(name, "swordfish")
     assert "swordfish" not in service_for(vault.paths, platform).render()
+
+
+def test_the_service_gets_the_proxy_and_its_file_gets_no_password(monkeypatch):
+    with_login = "http://ada:made-up@127.0.0.1:3128"
+    monkeypatch.setattr(os, "environ", {**os.environ, "https_proxy": with_login, "NO_PROXY": "nas"})
+    os.makedirs(os.environ["NOTEWATCH_HOME"], exist_ok=True)
+    environment.save_proxy_logins()
+    variables = environment.service_environment()
+    assert variables["NO_PROXY"] == "nas" and "made-up" not in str(variables)
+    assert os.stat(variables["NOTEWATCH_PROXY_FILE"]).st_mode & 0o077 == 0
+
+    monkeypatch.setattr(os, "environ", variables)
+    environment.load_proxy_logins()
+    assert variables["https_proxy"] == with_login
 
 
 def test_two_vaults_of_one_name_get_two_services(make_vault):

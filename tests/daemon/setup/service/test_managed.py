@@ -124,7 +124,7 @@ def test_the_daemon_speaks_the_notify_protocol(vault, tmp_path, monkeypatch, abs
     with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as listener:
         listener.bind(f"\0{name}" if abstract else name)
         listener.settimeout(60)
-        vault.start({"NOTIFY_SOCKET": "@" * abstract + name, "WATCHDOG_USEC": "800000"})
+        vault.start({"NOTIFY_SOCKET": f"@{name}" if abstract else name, "WATCHDOG_USEC": "800000"})
 
         assert listener.recv(999) == b"READY=1"
         assert listener.recv(999) == b"WATCHDOG=1\nSTATUS=0 notes, 0 pending"
