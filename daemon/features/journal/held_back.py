@@ -20,7 +20,7 @@ from indexers.base.platform import real_path
 from indexers.index.view import VaultView
 from indexers.privacy.attachments import is_in_trash
 from indexers.privacy.audience import Audience
-from indexers.vault.paths import fold
+from indexers.vault.paths import fold, is_note_path
 
 EDITING_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
 _FILE_TOOLS = ("Read", *EDITING_TOOLS)
@@ -93,11 +93,12 @@ class HeldBackFiles:
             for line in call.output().split("\n"):  # the result is one line among others
                 with suppress(ValueError, RecursionError):
                     passages += _returned_passages(json.loads(line))
-        return "\n".join(
+        held_back = {
             text
             for path, text in passages
             if not is_in_trash(path) and self._held_back(f"{self._root}/{path}")
-        )
+        }
+        return "\n".join(held_back)
 
     def _expand(self, base_folder: str, word: str) -> list[str]:
         is_bare = "/" not in word and word[0] not in ".~$"  # as most words of a script are
@@ -141,12 +142,21 @@ def shows_only_names(call: ToolCall) -> bool:
 
 
 def _returned_passages(value: object) -> Iterator[tuple[str, str]]:
-    """Each note's path in a tool's result, with the texts beside it."""
-    if isinstance(value, dict) and isinstance(path := value.get("path"), str):
-        yield path, " ".join(strings(value))
-    if isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _returned_passages(item)
+    """Yields each path in a tool's result, with all the text of its object or row.
+
+    The graph's tools give a note's path under other keys than `path`, and Cypher under none.
+    """
+    if not isinstance(value, dict | list):
+        return
+    items = list(value.values()) if isinstance(value, dict) else value
+    paths = {item for item in items if isinstance(item, str) and is_note_path(item)}
+    if isinstance(value, dict) and isinstance(value.get("path"), str):
+        paths.add(value["path"])  # it may be an attachment's
+    if paths:
+        text = " ".join(strings(value))
+        yield from ((path, text) for path in paths)
+    for item in items:
+        yield from _returned_passages(item)
 
 
 def _named_paths(call: ToolCall) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """What a conversation's note says, and what it never does."""
 
+import json
 import os
 
 import pytest
@@ -216,6 +217,28 @@ def test_what_was_said_of_a_held_back_note_that_notewatch_gave_is_left_out(
     imported()
     assert len(notes := journal()) == len(GIVEN) and "Marta" not in str(notes)
     assert all("Rename the invoice" in text and "held-back" in text for text in notes.values())
+
+
+@pytest.mark.parametrize(
+    ("tool", "method", "params"),
+    [
+        ("entity", "graph entity", {"name": "Lead"}),
+        ("neighbors", "graph neighbors", {"note": "Team"}),
+        ("cypher", "graph query", {"query": "MATCH (n:Person) RETURN n.path, n.name"}),
+    ],
+)
+def test_what_a_graph_tool_gave_of_a_restricted_note_is_left_out(
+    open_vault, talk, imported, journal, tool, method, params
+):
+    open_vault.set("llm.exclude", "People")
+    open_vault.write("People/Lead.md", "---\ntype: person\nname: Marta\n---\n")
+    open_vault.write("Team.md", "[[Lead]]")
+    open_vault.sync()
+    result = json.dumps(open_vault.call(method, for_claude=True, **params))
+    one = talk().user("Rename the invoice module").tool(f"mcp__notewatch__{tool}", result)
+    one.edit("a.py").claude("Marta will review it.")
+    imported()
+    assert "Marta" in result and "invoice" in str(journal()) and "Marta" not in str(journal())
 
 
 @pytest.mark.parametrize("tools, expected", [(0, 0), (1, 0), (3, 1)])
