@@ -5,7 +5,7 @@ from difflib import unified_diff
 
 from msgspec import Struct
 
-from daemon.features.entities.backlog import named_notes
+from daemon.features.entities.enrichment import named_notes
 from daemon.features.entities.extraction import ExtractionStage
 from daemon.features.entities.model_calls import ModelCallsStage
 from daemon.features.notes.editor import NoteEditor, parse_new

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from daemon.features.notes.passages import append, replace_section
+from daemon.features.notes.text_edits import append, replace_section
 from indexers.vault.conflict_copies import is_conflict_copy
 from indexers.vault.exclusions import Exclusions
 from indexers.vault.paths import fold

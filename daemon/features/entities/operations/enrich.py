@@ -6,7 +6,7 @@ from msgspec import Meta
 
 from daemon.api.registry import USER_AND_CLAUDE, Params, operation
 from daemon.features.cache.stage import CacheStage
-from daemon.features.entities.backlog import (
+from daemon.features.entities.enrichment import (
     Enrichment,
     EnrichResult,
     Estimate,

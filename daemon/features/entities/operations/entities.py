@@ -8,7 +8,7 @@ from daemon.api.registry import USER_AND_CLAUDE, Params, operation
 from daemon.features.entities.extraction import ExtractionStage
 from daemon.features.notes.editor import NoteEditor
 from daemon.features.notes.header import compose
-from daemon.features.notes.passages import with_final_newline
+from daemon.features.notes.text_edits import with_final_newline
 from indexers.base.errors import NotewatchError
 from indexers.entities.corrections import (
     INTRODUCTION,

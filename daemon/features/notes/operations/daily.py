@@ -9,7 +9,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from daemon.api.registry import USER_AND_CLAUDE, Params, operation
-from daemon.features.notes import passages
+from daemon.features.notes import text_edits
 from daemon.features.notes.editor import NoteEditor, check_inside
 from daemon.features.notes.encoding import clean, rewrite
 from daemon.features.notes.moment_format import format_moment
@@ -100,7 +100,7 @@ def _checked_path(path: str) -> str:
 
 
 def _append(addition: str, section: str, text: str) -> str:
-    return passages.append(text, addition, section) if addition.strip() else text
+    return text_edits.append(text, addition, section) if addition.strip() else text
 
 
 def _template(view: VaultView, pipeline: Pipeline, name: str, warnings: list[str]) -> str:

@@ -7,7 +7,7 @@ from typing import Annotated
 from msgspec import Meta, Struct, field
 
 from daemon.api.registry import USER_AND_CLAUDE, Params, operation
-from daemon.features.notes import passages
+from daemon.features.notes import text_edits
 from daemon.features.notes.editor import NoteEditor
 from daemon.features.notes.encoding import clean
 from daemon.features.notes.header import set_property
@@ -79,14 +79,14 @@ def _changes(params: EditParams, section: str, is_masked: bool) -> Iterator[Call
     def replace_passage(text: str) -> str:
         if is_masked and MASK in old and old not in text:
             raise _masked_error()
-        return passages.replace_passage(text, old, new, section)
+        return text_edits.replace_passage(text, old, new, section)
 
     if old:
         yield replace_passage
     elif params.new is not None:
-        yield partial(passages.replace_section, section=section, new=new)
+        yield partial(text_edits.replace_section, section=section, new=new)
     if params.append.strip():
-        yield partial(passages.append, addition=clean(params.append), section=section)
+        yield partial(text_edits.append, addition=clean(params.append), section=section)
     for key, value in params.properties.items():
         yield partial(set_property, key=key, value=value)
 

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from daemon.features.notes.encoding import rewrite
-from daemon.features.notes.passages import append, replace_passage, replace_section
 from daemon.features.notes.sections import find_section
+from daemon.features.notes.text_edits import append, replace_passage, replace_section
 from indexers.base.errors import NotewatchError
 
 NOTE = """\
