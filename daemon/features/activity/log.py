@@ -65,7 +65,8 @@ class ActivityLog(Stage):
                 return
             self._events.append(ActivityEvent(time, project, event, notes[:MAX_EVENT_NOTES], wrote))
             self._digests |= {path: self._digest(path) for path in notes}
-            self._used.update(notes if used else ())
+            if used:
+                self._used.update(notes)
         self.wake(_SAVE_SECONDS, _LATEST_SAVE_SECONDS)
 
     def events(self) -> list[ActivityEvent]:
@@ -101,9 +102,8 @@ class ActivityLog(Stage):
         """Follows moves. A move arrives as a drop and a put, matched by content or else by name."""
         with self._lock:
             self._digests |= {p: self._digest(p) for p in change.put if p in self._digests}
-            self._just_dropped = (
-                (self._just_dropped | change.dropped) & self._digests.keys()
-            ) - change.put
+            self._just_dropped |= change.dropped
+            self._just_dropped = (self._just_dropped & self._digests.keys()) - change.put
             if not self._just_dropped:
                 return
             arrived = sorted(change.put - self._digests.keys())
@@ -121,7 +121,7 @@ class ActivityLog(Stage):
         view, is_settled = self._view, self._pipeline.is_settled
         with self._lock:
             known = self._digests.keys() - view.visibility.stale
-            # That Claude has put a note in the trash is what the user most needs to see.
+            # A note that Claude put in the trash stays listed: the user needs to see that.
             trashed = {path for e in self._events if e.event == "forget" for path in e.notes}
         missing = (path for path in known if not view.has_file(path))
         gone = [p for p in missing if (is_settled and p not in trashed) or view.rule_for(p)]

@@ -9,7 +9,8 @@ _KIND = {"kind": Arg("KIND", nargs="?")}
 
 @command("cache status", "Show sizes and hit rates, by kind.", _KIND)
 def _show_status(result: Result) -> None:
-    warn([result["problem"]] if result["problem"] else [])
+    if result["problem"]:
+        warn([result["problem"]])
     echo(" and ".join(filter(None, (result["file"], result["shared"]))))
     if not result["kinds"]:
         print("It is empty.")
@@ -31,6 +32,7 @@ def _show_status(result: Result) -> None:
     failed=lambda result: result["problem"],
 )
 def _show_cleared(result: Result) -> None:
-    warn([result["problem"]] if result["problem"] else [])
+    if result["problem"]:
+        warn([result["problem"]])
     shared = f", and {result['shared_cleared']:,} in Redis" if result["shared_cleared"] else ""
     print(f"Erased {count(result['cleared'], 'answer')}{shared}.")

@@ -68,7 +68,7 @@ def cache_status(params: KindParams, caching: CacheStage) -> CacheStatus:
 @operation("cache clear", needs="nothing")
 def cache_clear(params: ClearParams, caching: CacheStage) -> Cleared:
     """Erases cached answers, but not the record of today's spend."""
-    cache_status(params, caching)  # refuses a kind that is not one
+    cache_status(params, caching)  # raises for an unknown kind
     cache = caching.cache
     result = Cleared(cache.clear(params.kind), 0, "")
     if cache.shared and not params.local:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection
 from contextlib import suppress
+from functools import partial
 from threading import Lock
 from typing import Any
 
@@ -56,8 +57,8 @@ class CacheStage(Stage):
         self.wake()
 
     def jobs(self) -> dict[str, tuple[Any, Callable[[], object]]]:
-        trigger = every(_EXPIRY_SECONDS)
-        return {"cache": (trigger, lambda: self.run_now(lambda: self.work(expire=True)))}
+        expire = partial(self.work, expire=True)
+        return {"cache": (every(_EXPIRY_SECONDS), partial(self.run_now, expire))}
 
     def close(self) -> None:
         self.catch_up()
@@ -129,14 +130,15 @@ class CacheStage(Stage):
             if not any(within(path, folder) for folder in unreadable)
         }
         if gone:
-            any_files = not all(map(is_note_path, gone))
-            by_version = {self._version(p): p for p in present if any_files or is_note_path(p)}
+            has_attachments = not all(map(is_note_path, gone))
+            candidates = present if has_attachments else filter(is_note_path, present)
+            by_version = {self._version(path): path for path in candidates}
             moved = {
                 p: (by_version[sources[p]], sources[p]) for p in gone if sources[p] in by_version
             }
             now |= {old: new for old, new in moved.items() if not self._is_held_back(new[0])}
-            for claim in self.before_sweep:
-                claim()
+            for listener in self.before_sweep:
+                listener()
         cache.follow({old: new for old, new in now.items() if new != (old, sources[old])})
         cache.purge(gone & index.policy.attachments.private)
         cache.purge(gone - now.keys(), may_return=True)

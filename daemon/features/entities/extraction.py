@@ -58,12 +58,11 @@ class ExtractionStage(Stage):
     def configure(self, settings: Settings) -> None:
         llm, policy = settings.llm, self._index.policy
         rules = [policy.visibility(a) for a in (Audience.CLAUDE, Audience.PROVIDER)]
-        wanted = self.llm and (
+        self._wanted = self.llm and (
             [route.name for route in self.llm.routes],
             (llm.entity_types, llm.relation_types, settings.cache),
             [(rule.restricted, rule.blocked) for rule in rules],
         )
-        self._wanted = wanted
         self.wake()
 
     def close(self) -> None:
@@ -158,18 +157,14 @@ class ExtractionStage(Stage):
             try:
                 own = decode(read_bytes(self._runtime.root / path)).split("\n")
             except OSError as error:
-                self._bad_correction = (
-                    path,
-                    f"These corrections cannot be read: {error.strerror}.",
-                )
+                problem = f"These corrections cannot be read: {error.strerror}."
+                self._bad_correction = (path, problem)
                 with self._stale_lock:
                     self._stale.add(path)  # the previous corrections apply until then
                 return
             if unreadable_lines := Corrections(own).unreadable_lines:
-                self._bad_correction = (
-                    path,
-                    f"Line {unreadable_lines[0]} is not of the form `merge: A -> B`.",
-                )
+                problem = f"Line {unreadable_lines[0]} is not of the form `merge: A -> B`."
+                self._bad_correction = (path, problem)
             lines += own
         self._correction_notes = paths
         extractions.correct(Corrections(lines))

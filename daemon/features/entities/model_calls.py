@@ -56,7 +56,7 @@ class ModelCallsStage(Stage):
             wait = self._ask_about_due_notes(llm, extractions)
         except UnavailableError as error:  # `health` asks the model itself why
             wait = max(1, error.retry_at - time.time())
-            self._pause_reason = "" if llm.paused() else "resting until midnight"
+            self._pause_reason = "" if llm.paused() else "paused until midnight"
         if wait is not None:
             self.request(min(wait, _MAX_WAIT_SECONDS))
 
@@ -128,7 +128,8 @@ class ModelCallsStage(Stage):
         if not (llm := extraction.llm):
             return Health(self.name, "off", problem=self._models.unset, mode="off")
         health = model_health(llm)
-        health.state += f", {self._pause_reason}" if self._pause_reason else ""
+        if self._pause_reason:
+            health.state += f", {self._pause_reason}"
         health.problem = health.problem or self.problem
         return health
 
@@ -151,12 +152,11 @@ class ModelCallsStage(Stage):
         # A little later than the first is due, so that notes saved together share a call.
         next_at = min((when + quiet / 4 for when in due.values() if when > now), default=None)
         if not ready:
-            return next_at and next_at - now
+            return None if next_at is None else next_at - now
 
         def should_continue() -> bool:
-            has_newer_work = extractions.additions != additions or time.time() > (
-                next_at or float("inf")
-            )
+            are_more_due = next_at is not None and time.time() > next_at
+            has_newer_work = are_more_due or extractions.additions != additions
             is_wanted = self.settings.llm.background and not self._enriching.locked()
             return is_wanted and not has_newer_work and not self._is_machine_busy()
 

@@ -19,7 +19,7 @@ from indexers.search.vectors import PendingChunk, Vectors, quantise
 from indexers.vault.note import Note
 
 _LOAD_SECONDS = 2.5
-_FIRST_ANSWER_SECONDS = 0.5  # after a start, in which idle work would delay it
+_FIRST_ANSWER_SECONDS = 0.5  # idle work waits this long after a start, so as not to delay it
 _PAUSE_SECONDS = 0.001  # between turns of idle work, for searches to take the lock
 
 
@@ -246,7 +246,7 @@ class EmbeddingStage(Stage):
                 vectors.give_back(batch)
                 self._paused = True
                 self._failures += 1
-            # Lifting the pause always succeeds, so the stage's own count of failures stays at none.
+            # The retry only lifts the pause and never fails, so the stage's own backoff is no use.
             self.fail(error, retry=2 ** min(self._failures, 9))
             return
         self._notify_waiters()

@@ -76,8 +76,8 @@ class ModelLoader:
             self._record.auto = suitable_model(languages)
             self._save()
         if name == "auto":
-            spoken = ENGLISH if wanted.is_english() else self._multilingual()
-            name = spoken if wanted.languages else self._record.auto or ENGLISH
+            for_languages = ENGLISH if wanted.is_english() else self._multilingual()
+            name = for_languages if wanted.languages else self._record.auto or ENGLISH
         url = wanted.base_url if is_remote else ""
         prefixes = (wanted.query_prefix, wanted.document_prefix)
         return ModelChoice(name, url, wanted.pooling, wanted.window, *prefixes)

@@ -79,8 +79,8 @@ class StoreStage(Stage):
             self._damage_logged = True
             log.warning("store: the index was damaged, so it was set aside and is rebuilt")
         if self.store.damaged_folder.exists():
-            held = {id for id, entry in read_summary(self._records).items() if entry.chunks}
-            if dropped or not held or held - set(map(path_id, self._notes())):
+            in_copy = {id for id, entry in read_summary(self._records).items() if entry.chunks}
+            if dropped or not in_copy or in_copy - set(map(path_id, self._notes())):
                 self.store.discard_damaged()
 
     def paused(self) -> AbstractContextManager[object]:
@@ -96,7 +96,7 @@ class StoreStage(Stage):
         return self.run_now(lambda: self.work(compact=True))
 
     def catch_up(self) -> bool:
-        """Save now if a purge is due or much work is at stake."""
+        """Saves now if a purge is due, or if a crash would lose much work."""
         notes = self._notes()
         at_stake = max(len(self.store.unsaved(notes)), self._unsaved_vectors)
         is_new = notes and not self.store.folder.exists()

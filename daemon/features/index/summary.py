@@ -37,10 +37,8 @@ def is_summary_behind(records: Records, index: Index, reconciler: Reconciler) ->
     """Whether it is outdated although the stored notes are not: unindexed files change too."""
     stored = read_summary(records)
     with index.lock:
-        count, unindexed = (
-            len(index.notes) - len(index.from_attachments),
-            dict(reconciler.unindexed),
-        )
+        count = len(index.notes) - len(index.from_attachments)
+        unindexed = dict(reconciler.unindexed)
     others = {id: entry for id, entry in stored.items() if not entry.chunks}
     return others != _unindexed_entries(unindexed) or len(stored) - len(others) != count
 

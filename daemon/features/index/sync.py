@@ -34,9 +34,8 @@ class Syncer:
         """With no daemon, waits for what a command's answer needs. The start has just scanned."""
         with suppress(RefreshError):
             self._pipeline.await_backlog()
-        self._follow(
-            [stage for stage in self._followers if stage.is_due()], vectors, from_scratch=False
-        )
+        due = [stage for stage in self._followers if stage.is_due()]
+        self._follow(due, vectors, from_scratch=False)
 
     def _follow(self, followers: Sequence[Stage], vectors: bool, from_scratch: bool) -> list[str]:
         failed = [self._pipeline.health()]

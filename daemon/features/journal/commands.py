@@ -25,10 +25,8 @@ def _run(cli: Cli, source: str | None, **params: Any) -> Result:
 )
 def _show(result: Result) -> None:
     is_dry, memories = result["dry_run"], result["memories"]
-    added = f"{count(result['conversations'], 'conversation')} and {memories:,}"
-    echo(
-        f"{'Would add' if is_dry else 'Added'} {added} {'memory' if memories == 1 else 'memories'}."
-    )
+    verb, noun = "Would add" if is_dry else "Added", "memory" if memories == 1 else "memories"
+    echo(f"{verb} {count(result['conversations'], 'conversation')} and {memories:,} {noun}.")
     for project, number in sorted(result["projects"].items(), key=lambda pair: -pair[1]):
         echo(f"  {number:5,}  {project or '(no project)'}")
     remarks = {

@@ -82,7 +82,9 @@ class HeldBackFiles:
         seen = list(filter(None, map(self._held_back, files)))
         # A note that was private then may be gone now.
         is_unsure = _PRIVATE.search(output) or _READS_UNNAMED.search(call.argument("command"))
-        return seen or (["."] if is_inside and is_unsure else [])
+        if not seen and is_inside and is_unsure:
+            return ["."]  # some file of the vault
+        return seen
 
     def given_by(self, call: ToolCall) -> str:
         """The names and text of the held-back notes that notewatch's hook or tool gave."""

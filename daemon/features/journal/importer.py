@@ -42,11 +42,13 @@ class Imported(Struct):
     projects: dict[str, int] = {}  # how many notes are new in each
     warnings: list[str] = []
 
-    def count(self, sync_result: SyncResult | None, project: str) -> bool:
-        """Returns whether the note is new."""
-        self.updated += sync_result is SyncResult.UPDATED
-        self.unchanged += sync_result is SyncResult.LEFT_ALONE
-        if sync_result is SyncResult.NEW:
+    def count(self, sync_result: SyncResult, project: str) -> bool:
+        """Counts a note, and returns whether it is new."""
+        if sync_result is SyncResult.UPDATED:
+            self.updated += 1
+        elif sync_result is SyncResult.LEFT_ALONE:
+            self.unchanged += 1
+        elif sync_result is SyncResult.NEW:
             self.projects[project] = self.projects.get(project, 0) + 1
         return sync_result is SyncResult.NEW
 
@@ -56,12 +58,8 @@ class ClaudeImporter:
         self, runtime: Runtime, view: VaultView, note_sync: NoteSync, capture: CaptureStage
     ) -> None:
         self.remaining = 0  # files, for the progress bar
-        self._runtime, self._view, self._note_sync, self._capture = (
-            runtime,
-            view,
-            note_sync,
-            capture,
-        )
+        self._runtime, self._view = runtime, view
+        self._note_sync, self._capture = note_sync, capture
         self._lock = Lock()
 
     def run(self, home: Path, dry_run: bool, with_lessons: bool) -> Imported:
@@ -106,9 +104,11 @@ class ClaudeImporter:
             transcript = Transcript(file)
             with self._reading(file, result):
                 outcome = journal.write(transcript)
-                result.disabled += outcome.is_disabled
-                result.without_work += outcome.sync_result is None and not outcome.is_disabled
-                if result.count(outcome.sync_result, outcome.project):
+                if outcome.is_disabled:
+                    result.disabled += 1
+                elif outcome.sync_result is None:
+                    result.without_work += 1
+                elif result.count(outcome.sync_result, outcome.project):
                     new[file] = ""
             result.skipped_lines += transcript.skipped
             folders[file.parent].update(transcript.folders)
@@ -129,7 +129,8 @@ class ClaudeImporter:
                     source = file.relative_to(top).as_posix()
                     folder = project_folder(self._runtime.settings, project)
                     sync_result = self._note_sync.put(source, folder, *copy, dry_run=result.dry_run)
-                    result.memories += result.count(sync_result, project)
+                    if result.count(sync_result, project):
+                        result.memories += 1
 
     def _is_disabled(self, project: Path, cwd: str) -> bool:
         settings = self._runtime.settings

@@ -39,12 +39,8 @@ class Journal:
     def __init__(
         self, view: VaultView, settings: Settings, note_sync: NoteSync, dry_run: bool = False
     ) -> None:
-        self._view, self._settings, self._note_sync, self._dry_run = (
-            view,
-            settings,
-            note_sync,
-            dry_run,
-        )
+        self._view, self._settings = view, settings
+        self._note_sync, self._dry_run = note_sync, dry_run
         self._held_back = HeldBackFiles(view)
         self.project_at = cache(lambda cwd: project_at(view, cwd))
         self._in_this_run: set[str] = set()  # a dry run claims no prompts
@@ -116,7 +112,7 @@ class Journal:
 
 
 def project_at(view: VaultView, cwd: str) -> str:
-    """As a session's brief names it, so that the next conversation there is told of this one."""
+    """Returns the project's name as the brief has it, so that the next brief finds the note."""
     if not (cwd := _WORKTREE.sub("", cwd)):
         return ""
     scope = Scope(view.narrowed(Audience.CLAUDE), cwd)

@@ -93,7 +93,8 @@ def _ending(summary: ConversationSummary) -> tuple[str, list[str]]:
     for before, was_left in earlier:
         if (room := _ENDING_CHARS - len(report)) > 100:
             report = f"{shortened(before, room)} {report}"
-        if summary.is_last_exchange_quiet:  # so it is still to do, though any question is answered
+        # With no edit since, the earlier work is still open. Its questions have been answered.
+        if not summary.last_exchange_has_edits:
             left = [*(text for text in was_left if not text.endswith("?")), *left]
     return report, left
 

@@ -9,7 +9,7 @@ from threading import RLock
 
 from daemon.features.notes.editor import NoteEditor
 from daemon.features.notes.file_names import file_name
-from daemon.features.notes.header import compose
+from daemon.features.notes.header import property_line
 from daemon.features.recall.resume import SOURCE
 from indexers.base.hashing import digest
 from indexers.index.view import ChangedPaths
@@ -130,12 +130,13 @@ def _has_source(note: Note) -> bool:
 def _with_property(text: str, key: str, value: str) -> str:
     """The property goes last in the header, which must not have it yet."""
     end = text.index("\n---", 3) + 1
-    return text[:end] + compose({key: value}, "")[4:-4] + text[end:]
+    return text[:end] + property_line(key, value) + text[end:]
 
 
 def _checksum(text: str) -> str:
     """It starts with a letter, or YAML could read it as a number."""
-    return f"c{digest(_CHECKSUM.sub('', text.replace(chr(13), ''), 1).encode()) % 2**32:08x}"
+    without_checksum = _CHECKSUM.sub("", text.replace("\r", ""), 1)
+    return f"c{digest(without_checksum.encode()) % 2**32:08x}"
 
 
 def _is_unedited(note: Note, text: str) -> bool:

@@ -1,4 +1,4 @@
-"""Telling what was done from what is left, in the report with which Claude ends its work."""
+"""Splitting Claude's final report into what was done and what is left to do."""
 
 import re
 
@@ -42,7 +42,8 @@ def split_report(reply: str) -> tuple[str, list[str]]:
             says_left = _LEFT_TO_DO.search(sentence.replace("’", "'"))
             if is_asked or (says_left and not _NOTHING_LEFT.search(sentence)):
                 is_list_of_left = sentence.endswith(":")
-                left += [] if is_list_of_left else [sentence]
+                if not is_list_of_left:
+                    left.append(sentence)
             elif not sentence.endswith(":") or len(sentence) > _LABEL_CHARS:
                 report.append(re.sub(r"(?<![.!?。！？…:;,])[:;,]?$", ".", sentence, count=1))
     return " ".join(report), left

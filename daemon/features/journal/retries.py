@@ -9,7 +9,7 @@ _MAX_CHARS = 200  # a longer one is a script
 _KEPT = 20
 _WRAPPING = re.compile(r"^(?:cd [^&;]+(?:&&|;) *)+| *2>&1")
 _FILTER = re.compile(r" *(?:\| *(?:head|tail|grep|tee|cat|sed)\b|\|\||; *echo\b).*")
-# These fail to say "not found", and teach nothing.
+# When these fail, it only means "not found".
 _LOOKUP = re.compile(
     r"(?:ls|cat|head|tail|grep|rg|find|fd|which|type|test|\[|diff|echo|sed|awk|wc|pwd|stat|file|ps"
     r"|pgrep|lsof|sleep|tree|cd|git (?:status|diff|log|show|grep|branch|add|rev-parse))(?: |$)"
@@ -58,7 +58,7 @@ class Retries:
 
 
 def _is_retry(failed: str, command: str) -> bool:
-    """`uv run pytest -q` is a retry of `pytest`, but `make lint` is none of `make test`."""
+    """`uv run pytest -q` is a retry of `pytest`, but `make lint` is not one of `make test`."""
     first, second = (
         {word.rpartition("/")[2] for word in text.split() if not word.startswith("-")}
         for text in (failed, command)

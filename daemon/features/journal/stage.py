@@ -49,12 +49,8 @@ class JournalStage(Stage):
         records: Records,
     ) -> None:
         super().__init__(runtime)
-        self._view, self._note_sync, self._capture, self._records = (
-            view,
-            note_sync,
-            capture,
-            records,
-        )
+        self._view, self._note_sync = view, note_sync
+        self._capture, self._records = capture, records
         self._followed = records.read(_RECORD, dict[str, FollowedTranscript], {})
         self._lock = Lock()
         self._briefs: list[Event] = []  # each waits until all notes are up to date
@@ -68,7 +64,7 @@ class JournalStage(Stage):
             self.wake(_TRAIL_SECONDS)
 
     def on_hook(self, payload: HookPayload) -> None:
-        """Runs before recall, for the brief's sake."""
+        """Runs before recall, so that the brief has the last conversation's note."""
         path, event = payload.transcript_path or "", payload.hook_event_name
         if not self.enabled:
             return

@@ -52,12 +52,12 @@ class Step(Struct):
 
 def read_steps(transcript: Transcript, held_back: HeldBackFiles) -> Iterator[Step]:
     """The journal and capture read a conversation through this alone. Its texts are not masked."""
-    seeing = (StepKind.OPEN_HELD_BACK, StepKind.GIVEN_HELD_BACK, StepKind.LIST_HELD_BACK)
+    held_kinds = (StepKind.OPEN_HELD_BACK, StepKind.GIVEN_HELD_BACK, StepKind.LIST_HELD_BACK)
     delegated = [
         step
         for subagent in transcript.subagents()
         for step in _steps(subagent, held_back)
-        if step.kind in (StepKind.EDIT, StepKind.COMMIT, *seeing)
+        if step.kind in (StepKind.EDIT, StepKind.COMMIT, *held_kinds)
     ]
     delegated.sort(key=lambda step: step.time)
     steps = heapq.merge(_steps(transcript, held_back), delegated, key=lambda step: step.time)

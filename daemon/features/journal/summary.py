@@ -19,10 +19,10 @@ class ConversationSummary:
         self.prompt_count = self.tool_count = 0
         self.replies = deque[str](maxlen=2)  # the last words of the last exchanges
         self.is_cut_off = False  # Claude had not finished its answer
-        self.is_last_exchange_quiet = False  # it changed no file
+        self.last_exchange_has_edits = False
         self.has_held_back = has_held_back
         self.files = Counter[str]()
-        self.commits: dict[str, str] = {}  # by subject, the hash. An amended one stands once.
+        self.commits: dict[str, str] = {}  # hashes by subject, so an amended one is listed once
         self.tasks: dict[str, str] = {}
         self.retries = Retries()
 
@@ -34,9 +34,9 @@ class ConversationSummary:
         return is_long and bool(self.first_prompts)
 
     def add(self, exchange: list[Step]) -> None:
-        told = [step for step in exchange if step.kind is not StepKind.GIVEN_HELD_BACK]
-        self.has_held_back |= len(told) < len(exchange)
-        if not (exchange := told):
+        self.has_held_back |= any(step.kind is StepKind.GIVEN_HELD_BACK for step in exchange)
+        exchange = [step for step in exchange if step.kind is not StepKind.GIVEN_HELD_BACK]
+        if not exchange:
             return
         first, last = exchange[0], exchange[-1]
         self.started, self.ended = self.started or first.time, last.time or self.ended
@@ -52,7 +52,7 @@ class ConversationSummary:
             replies = [step.text for step in exchange if step.kind is StepKind.REPLY]
             self.replies.extend(filter(None, replies[-1:]))
             self.is_cut_off = last.kind is not StepKind.REPLY
-            self.is_last_exchange_quiet = all(step.kind is not StepKind.EDIT for step in tools)
+            self.last_exchange_has_edits = any(step.kind is StepKind.EDIT for step in tools)
         for step in tools:
             self._add_tool(step)
 

@@ -109,23 +109,21 @@ class DropFolderSweeper:
     def _file_settled(self, drop: DropFolder) -> float | None:
         settings = self._runtime.settings.images
         wait = settings.settle_seconds
-        if within(
-            attachment_folder(self._runtime.root, self._policy.exclusions, settings.notes_folder),
-            drop.prefix,
-        ):
+        root, exclusions = self._runtime.root, self._policy.exclusions
+        if within(attachment_folder(root, exclusions, settings.notes_folder), drop.prefix):
             wait = max(wait, _PASTE_SECONDS)
         start = time.monotonic()
         closed = {
             path: since
             for path, (_, since) in self._seen.items()
-            if start - since > _WRITER_SECONDS or not is_being_written(self._runtime.root / path)
+            if start - since > _WRITER_SECONDS or not is_being_written(root / path)
         }
         settled = [path for path, since in closed.items() if start - since >= wait]
         if settled:
             self._pipeline.refresh([""])  # for the notes that link to them, or are theirs
         elif closed:
             with suppress(OSError, UnsupportedFileError):  # it may not be whole yet
-                self._filer.prefetch_ocr(read_image(self._runtime.root / min(closed)))
+                self._filer.prefetch_ocr(read_image(root / min(closed)))
         for path in sorted(settled, key=lambda path: (-self._seen[path][1], path)):
             if self._runtime.stopping.is_set() or self._pipeline.halted:
                 return None

@@ -22,6 +22,7 @@ _ABANDONED_SECONDS = 600
 
 def attachment_folder(root: Path, rules: Exclusions | None, notes_folder: str) -> str:
     """Returns Obsidian's attachment folder, or the notes' folder if there is no Obsidian."""
+    # Obsidian's settings are the only rule files that lie in a folder.
     files = {n: text for n, text in (rules.sources if rules else {}).items() if "/" in n}
     if not files:
         return notes_folder

@@ -89,6 +89,6 @@ class MemoryIndexStage(Stage):
         return {MEMORY_FILE: size_problem(self._view.root)}
 
     def health(self) -> Health:
-        return (
-            self.report("kept current", path=MEMORY_FILE) if self._is_enabled else self.report_off()
-        )
+        if not self._is_enabled:
+            return self.report_off()
+        return self.report("kept current", path=MEMORY_FILE)

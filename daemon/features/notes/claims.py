@@ -64,9 +64,11 @@ def _claim(sentence: str, language: str) -> _Claim:
     values, rest = set(), []
     sentence = sentence.lower()
     for found in _QUANTITY.finditer(sentence):
-        number, unit_ = found["number"], found["unit"] or ""
-        kind = "time" if found["at"] or ":" in number else "duration" if unit_ else "number"
-        values.add((kind, f"{_NUMBERS.get(number, number.removesuffix(':00'))} {unit_}"))
+        number, unit = found["number"], found["unit"] or ""
+        kind = "duration" if unit else "number"
+        if found["at"] or ":" in number:
+            kind = "time"
+        values.add((kind, f"{_NUMBERS.get(number, number.removesuffix(':00'))} {unit}"))
     for word in words(_QUANTITY.sub(" ", sentence)):
         if days := weekdays([word]):
             values.add(("weekday", days.pop()))

@@ -17,9 +17,13 @@ _MAX_KEY_CHARS = 200
 
 def compose(properties: Mapping[str, Any], body: str) -> str:
     """Returns the text of a new note. Properties that are None are omitted."""
-    lines = [f"{_key(k)}: {_value(v)}\n" for k, v in properties.items() if v is not None]
+    lines = [property_line(k, v) for k, v in properties.items() if v is not None]
     body = body.lstrip("\n").rstrip()
     return f"---\n{''.join(lines)}---\n" + (f"\n{body}\n" if body else "")
+
+
+def property_line(key: str, value: Any) -> str:
+    return f"{_key(key)}: {_value(value)}\n"
 
 
 def set_property(text: str, key: str, value: Any) -> str:
@@ -56,7 +60,7 @@ def _splice(text: str, header_end: int, key: str, value: Any) -> str:
     own = [entry for entry in entries if fold(entry[0]).strip() == fold(key).strip()]
     if not own:
         indent = source[source.rfind("\n", 0, entries[0][1]) + 1 : entries[0][1]] if entries else ""
-        source += f"{indent}{_key(key)}: {_value(value)}\n"
+        source += indent + property_line(key, value)
     for _, start, key_end, end in reversed(own):
         if value is None:
             line_start, line_end = source.rfind("\n", 0, start) + 1, source.index("\n", end) + 1

@@ -16,7 +16,7 @@ def find_current(editor: NoteEditor, name: str) -> Note:
     """Finds a note that has no successor yet. Two successors would contradict each other."""
     note = editor.find(name)
     editor.check_writable(note.path)
-    for successor in _linked(editor, note, SUCCESSOR):
+    if successor := next(_linked(editor, note, SUCCESSOR), None):
         raise NotewatchError(
             f"{note.path} is already superseded by {successor.path}. Supersede that one."
         )

@@ -72,13 +72,10 @@ def _held_back_notes(paths: VaultPaths) -> set[str]:
         if is_note_path(p) and (protection.rules or protection.embedded_under)
     }
     for path, stamp in listing.notes.items():
-        job = ReadJob(
-            path, stamp, None, private_lines=present[path].private_lines if path in present else 0
-        )
+        private_lines = present[path].private_lines if path in present else 0
+        job = ReadJob(path, stamp, None, private_lines=private_lines)
         with suppress(OSError, NotewatchError):
-            if (
-                "private" in decode(read_bytes(root / path)).lower()
-                and read_note(root, job).private_lines
-            ):
+            may_be_private = "private" in decode(read_bytes(root / path)).lower()
+            if may_be_private and read_note(root, job).private_lines:
                 held.add(path)
     return held

@@ -46,6 +46,7 @@ class PrivacyStage(Stage):
         return sorted({path for path, _, _ in ended}), still
 
     def work(self) -> None:
+        """Saves the fingerprint by which the vault is recognised after a move."""
         self._runtime.paths.save_fingerprint()
 
     def jobs(self) -> dict[str, tuple[Any, Callable[[], object]]]:
@@ -68,9 +69,11 @@ class PrivacyStage(Stage):
             known = [
                 p for p, protection in self._protections.present.items() if protection.is_held_back
             ]
-        for matches in (path.__eq__, lambda p: fold(p) in (fold(path), fold(f"{path}.md"))):
-            if found := next(filter(matches, known), None):
-                return found
+        if path in known:
+            return path
+        spellings = (fold(path), fold(f"{path}.md"))
+        if found := next((other for other in known if fold(other) in spellings), None):
+            return found
         if path and any(within(p, path) for p in known):
             return path
         raise NotewatchError(f"{name!r} is not held back. `notewatch privacy` lists what is.")

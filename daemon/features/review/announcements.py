@@ -35,15 +35,15 @@ _SMALL_VAULT = 30  # passages. The mean of fewer says little of what all of them
 Neighbours = list[tuple[float, NoteChunk]]  # with their cosines: one a note, the closest first
 
 
-def is_record(note: Note) -> bool:
-    """A record says what happened on its day, so nothing outdates it."""
+def is_log(note: Note) -> bool:
+    """A daily or meeting note says what happened on its day, so nothing outdates it."""
     return note.has_entries or bool(_DATED_NAME.search(note.stem))
 
 
 def announcements(view: VaultView, notes: list[Note]) -> Iterator[tuple[NoteChunk, Neighbours]]:
     changes = list(islice(_newest_changes(view, notes), _NEWEST_CHANGES))
     last_day = changes[0].note.date if changes else ""
-    older = (note for note in notes if note.date < last_day and not is_record(note))
+    older = (note for note in notes if note.date < last_day and not is_log(note))
     earlier = [NoteChunk(note, chunk) for note in older for chunk in note.chunks]
     if not (earlier and view.model):
         return
@@ -73,7 +73,7 @@ def _newest_changes(view: VaultView, notes: list[Note]) -> Iterator[NoteChunk]:
     """Outside projects, a plain note that is long or undated is taken for an article."""
     projects = view.projects()
     for note in sorted(notes, key=lambda note: note.date, reverse=True):
-        is_short_dated_note = (note.dated or is_record(note)) and len(note.chunks) <= _SHORT_NOTE
+        is_short_dated_note = (note.dated or is_log(note)) and len(note.chunks) <= _SHORT_NOTE
         if is_short_dated_note or note.kind is not Kind.NOTE or projects.of(note):
             yield from (NoteChunk(note, c) for c in note.chunks if ANNOUNCEMENT.search(c.text))
 

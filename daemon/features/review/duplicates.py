@@ -1,4 +1,4 @@
-"""Grouping the notes that say the same."""
+"""Grouping the notes that say the same thing."""
 
 import math
 import sys
@@ -74,9 +74,8 @@ def _overlapping(
         rarest = sorted(sorted(own), key=uses.__getitem__)
         prefix = rarest[: len(own) - math.ceil(least * len(own)) + 1]
         rarest = [word for word in prefix if uses[word] > 1]
-        for other in {
-            other for word in rarest for other in notes_with_word[word][-_MAX_NOTES_PER_WORD:]
-        }:
+        candidates = {n for word in rarest for n in notes_with_word[word][-_MAX_NOTES_PER_WORD:]}
+        for other in candidates:
             sizes = sorted((len(own), len(sets[other])))
             if sizes[0] >= least * sizes[1] and overlap(set(own), set(sets[other])) >= least:
                 yield notes[other], notes[number]

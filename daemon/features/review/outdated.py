@@ -13,7 +13,7 @@ from typing import NamedTuple
 from daemon.features.notes.claims import weekdays
 from daemon.features.notes.duplicates import body_text
 from daemon.features.recall.changes import successor
-from daemon.features.review.announcements import ANNOUNCEMENT, announcements, is_record
+from daemon.features.review.announcements import ANNOUNCEMENT, announcements, is_log
 from daemon.features.review.remedies import reviewed_on
 from indexers.index.query.lookup import NoteChunk
 from indexers.index.view import VaultView
@@ -22,7 +22,7 @@ from indexers.vault.note import Kind, Note
 from indexers.vault.projects import are_different_projects
 
 # A logistic regression's weights, rounded. `python -m tests.tuning.review` scores them.
-_COSINE, _WORD_LEAD, _RECORD_PRIOR, _THRESHOLD = 8, 3, 4, 6.75
+_COSINE, _WORD_LEAD, _LOG_PRIOR, _THRESHOLD = 8, 3, 4, 6.75
 # These are not fitted, since the tuning vaults have few such changes.
 _KIND_PRIORS = {Kind.MEMORY: 2, Kind.DECISION: 2}
 _DEFAULT_PRIOR = 1
@@ -75,11 +75,7 @@ def _likely_outdated(view: VaultView, notes: list[Note]) -> Iterator[OutdatedPas
     projects, rarity = view.projects(), cache(view.lookup.rarity)
     stems = cache(lambda text, language: set(terms(text, language).split()))
     for new, neighbours in announcements(view, notes):
-        prior = (
-            _RECORD_PRIOR
-            if is_record(new.note)
-            else _KIND_PRIORS.get(new.note.kind, _DEFAULT_PRIOR)
-        )
+        prior = _LOG_PRIOR if is_log(new.note) else _KIND_PRIORS.get(new.note.kind, _DEFAULT_PRIOR)
         if prior + _COSINE * neighbours[0][0] + _WORD_LEAD < _THRESHOLD:
             continue
         # A note that links to the change is settled. It still competes, or the next is blamed.

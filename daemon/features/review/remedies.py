@@ -36,6 +36,6 @@ def link_command(old: Note, new: Note) -> str:
 
 
 def _command(name: str, note: Note, *options: str) -> str:
-    before = ["--"] if note.path.startswith("-") else []
-    words = [*options, *before, note.path] if before else [note.path, *options]
-    return shlex.join(["notewatch", name, *words])
+    if note.path.startswith("-"):  # it would be read as an option
+        return shlex.join(["notewatch", name, *options, "--", note.path])
+    return shlex.join(["notewatch", name, note.path, *options])

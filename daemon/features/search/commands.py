@@ -77,8 +77,10 @@ def _read_queries(_: Cli, file: str) -> list[object]:
     queries = []
     with open(file, "rb") as data:
         for number, line in enumerate(decode(data.read()).split("\n"), 1):
+            if not line.strip():
+                continue
             try:
-                queries += [json.loads(line)] if line.strip() else []
+                queries.append(json.loads(line))
             except ValueError:
                 raise NotewatchError(
                     f"{file}, line {number}: each line must be {_FORMAT}"
@@ -111,5 +113,5 @@ def _show_evaluation(result: Result) -> None:
 
 
 def _letters(name: str) -> str:
-    """The file `use-indexes` and its heading "Use Indexes" have the same."""
+    """Returns the same for the file `use-indexes` and for its heading "Use Indexes"."""
     return re.sub(r"[\W_]", "", name).casefold()

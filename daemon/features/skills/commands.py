@@ -12,7 +12,8 @@ _NAME = {"name": Arg(help="The skill's name.")}
 def _show_list(result: Result) -> None:
     for skill in result["skills"]:
         flags = [] if skill["state"] == "active" else [skill["state"]]
-        flags += ["promoted"] if skill["promoted"] else []
+        if skill["promoted"]:
+            flags.append("promoted")
         marks = (style(f"({flag})", YELLOW) for flag in flags)
         print(style(skill["name"], BOLD), *marks, style(skill["path"], DIM))
         print(f"  {plain(skill['description'])}")

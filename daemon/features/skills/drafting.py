@@ -34,11 +34,10 @@ class Draft(Struct):
 
 
 def passages_about(view: VaultView, skills_folder: str, llm: Llm, tool: str) -> dict[str, str]:
-    """Returns the passages that name the tool, by path, from notes that the user wrote."""
+    """Returns the passages that name the tool, by path. Clippings are skipped."""
     found = {}
-    for hit in view.search(
-        tool, "keyword", _CANDIDATES, OutsideFolder(outside=skills_folder)
-    ).ranked:
+    outside_skills = OutsideFolder(outside=skills_folder)
+    for hit in view.search(tool, "keyword", _CANDIDATES, outside_skills).ranked:
         note = hit.note
         if _is_clipped(note) or not llm.gate.allows(note.path):
             continue

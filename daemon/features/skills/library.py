@@ -15,12 +15,7 @@ from indexers.vault.paths import fold, is_note_path, within_any
 class Library:
     """An immutable set of skills. Notes that are unchanged since `previous` are not read again."""
 
-    def __init__(
-        self,
-        view: VaultView,
-        folder: str,
-        previous: "Library | None" = None,
-    ) -> None:
+    def __init__(self, view: VaultView, folder: str, previous: "Library | None" = None) -> None:
         self.skills: list[Skill] = []
         self.problems: dict[str, str] = {}  # by path, why a note is not a skill
         self.unread: set[str] = set()  # notes that have changed since they were indexed
@@ -35,7 +30,8 @@ class Library:
         named: dict[str, Skill] = {}
         for note in sorted(notes, key=lambda note: note.path):
             above = {str(parent) for parent in PurePosixPath(fold(note.path)).parents}
-            if len(above & packages) > is_package(note.path):
+            own_packages = 1 if is_package(note.path) else 0
+            if len(above & packages) > own_packages:
                 continue  # a supporting file of another skill
             try:
                 skill = known.get((note.path, note.digest)) or _read(view, folder, note)
@@ -68,10 +64,10 @@ class Library:
         found = [s for s in self.skills if fold(s.path)[:-3] == wanted]
         found = found or [s for s in self.skills if slug(s.name) == slug(name)]
         found = found or [s for s in self.skills if fold(s.path).endswith(f"/{wanted}.md")]
-        for path, problem in self.problems.items() if not found else ():
-            if f"/{fold(path)}".endswith((f"/{wanted}.md", f"/{wanted}/skill.md")):
-                raise NotewatchError(f"{path} is not a skill. {problem}")
         if not found:
+            for path, problem in self.problems.items():
+                if f"/{fold(path)}".endswith((f"/{wanted}.md", f"/{wanted}/skill.md")):
+                    raise NotewatchError(f"{path} is not a skill. {problem}")
             raise NotewatchError(f"There is no skill {name[:80]!r}. See `notewatch skills list`.")
         if len(found) > 1:
             raise NotewatchError(f"Give its path: {' or '.join(s.path for s in found[:5])}.")

@@ -85,7 +85,8 @@ class Matcher:
         for skill in self.skills:
             similarity, cue_words = similarities.get(skill), evidence.get(skill, {})
             score = DEFAULT_SIMILARITY if similarity is None else similarity
-            score += CUE_WEIGHT * _combined_strength(list(cue_words.values())) if cue_words else 0
+            if cue_words:
+                score += CUE_WEIGHT * _combined_strength(list(cue_words.values()))
             shared = SUBJECT_WEIGHT * min(in_subject.get(skill, 0), 3)
             shared += OPENING_WEIGHT * min(in_opening.get(skill, 0), 2)
             score += weight * shared

@@ -75,7 +75,9 @@ def _digest(folder: Path, name: str) -> int | None:
     file = folder.resolve() / name
     if Path(os.path.realpath(file)) != file or not file.is_relative_to(folder.resolve()):
         return 0
-    return digest(file.read_bytes()) if file.is_file() else 0 if file.exists() else None
+    if file.is_file():
+        return digest(file.read_bytes())
+    return 0 if file.exists() else None
 
 
 def _delete(folder: Path, name: str) -> None:

@@ -95,7 +95,10 @@ def list_skills(view: VaultView, stage: SkillsStage, autopilot: AutopilotStage) 
     library, promotions = Library(view, folder), stage.promotions
     skills = [
         SkillEntry(
-            *(skill.name, skill.description, skill.triggers, skill.path),
+            name=skill.name,
+            description=skill.description,
+            triggers=skill.triggers,
+            path=skill.path,
             state="excluded" if library.is_restricted(skill) else skill.state,
             promoted=promotions.folders(skill),
         )
@@ -177,7 +180,7 @@ def promote_skill(
         folders = stage.promotions.remove(skill)
     else:
         parent = Path(params.claude_folder or claude_home()).absolute() / "skills"
-        check_promotable(library, skill)
+        check_promotable(library, skill)  # here, since Claude's library lacks a restricted skill
         masked = stage.library()
         folders = [str(stage.promotions.add(masked, masked.find(skill.path), parent))]
     stage.update_native_copies()

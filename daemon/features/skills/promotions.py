@@ -75,8 +75,8 @@ class Promotions:
 
     def remove(self, skill: Skill) -> list[str]:
         with self._lock:
-            paths, names = {path_id(skill.path)}, {path_id(slug(skill.name))}
-            ended = [p for p in self._all if p.path in paths or p.name in names]
+            path, name = path_id(skill.path), path_id(slug(skill.name))
+            ended = [p for p in self._all if p.path == path or p.name == name]
             folders = [str(promotion.folder) for promotion in ended if promotion.installed]
             for promotion in ended:
                 self._uninstall(promotion)

@@ -30,12 +30,10 @@ class SkillSelector:
         return tools
 
     def lacks_vectors(self, library: Library) -> bool:
-        model, vectors = self._view.model, self._vectors
-        skills = library.matcher.skills
-        is_current = model and vectors and vectors.model is model
-        return bool(model and skills) and not (
-            is_current and vectors and vectors.requested is skills
-        )
+        model, vectors, skills = self._view.model, self._vectors, library.matcher.skills
+        if not (model and skills):
+            return False
+        return not (vectors and vectors.model is model and vectors.requested is skills)
 
     def embed(self, library: Library) -> None:
         """Embeds new skills. This may call an endpoint, so a hook's thread must not run it."""

@@ -36,12 +36,15 @@ def _show(status: Result) -> None:
         print(f"{style(note['path'], BOLD)}: {verdict}{note['reason']}")
         return
     is_unresponsive = not status.get("answering", True)
-    state = style("not answering", RED) if is_unresponsive else style("not running", YELLOW)
     if status["running"]:
         state = style("running", GREEN)
+    elif is_unresponsive:
+        state = style("not answering", RED)
+    else:
+        state = style("not running", YELLOW)
     print(f"{style(status['vault'], BOLD)}: {state}")
     pending = f", {status['pending']:,} pending" if status["pending"] else ""
-    print(f"{count(status['notes'], 'note')}, {count(status['chunks'], 'chunk')}{pending}")
+    print(f"{count(status['notes'], 'note')}, {count(status['chunks'], 'passage')}{pending}")
     if not (status["running"] or is_unresponsive):
         print("`notewatch start` keeps it current.")
     if status["components"]:

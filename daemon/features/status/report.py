@@ -85,13 +85,15 @@ def _stored_status(paths: VaultPaths, settings: Settings, records: Records, note
         entry = unmatched.pop(path_id(path), None)
         if entry and entry.stamp.same_content(stamp):
             by_path[path] = entry.problem
-            status.pending += not entry.embedded and settings.embedding.provider != "none"
+            if not entry.embedded and settings.embedding.provider != "none":
+                status.pending += 1
         else:
             status.pending += 1
-    status.pending += 0 if listing.unreadable else sum(bool(e.chunks) for e in unmatched.values())
-    by_path |= renamed_paths(policy) | (
-        {"": policy.settings_problem} if policy.settings_problem else {}
-    )
+    if not listing.unreadable:  # so the notes that were not found have been deleted
+        status.pending += sum(bool(entry.chunks) for entry in unmatched.values())
+    by_path |= renamed_paths(policy)
+    if policy.settings_problem:
+        by_path[""] = policy.settings_problem
     status.problems = component_problems(status.components) + file_problems(by_path)
 
     def is_indexed(path: str, stamp: Stamp) -> bool:

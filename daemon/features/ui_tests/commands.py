@@ -89,9 +89,8 @@ def _run_suites(args: Namespace, paths: VaultPaths) -> tuple[SuiteRun, Path]:
         shutil.rmtree(folder, ignore_errors=True)
         raise
     seconds = round(time.monotonic() - clock, 1)
-    return SuiteRun(
-        project, f"{started:%Y-%m-%d %H:%M}", seconds, outcomes, errors, stopped
-    ), folder
+    run = SuiteRun(project, f"{started:%Y-%m-%d %H:%M}", seconds, outcomes, errors, stopped)
+    return run, folder
 
 
 @command(

@@ -1,5 +1,6 @@
 """The results of a run of UI tests."""
 
+from collections import Counter
 from typing import Literal
 
 from msgspec import Struct
@@ -30,11 +31,9 @@ class SuiteRun(Struct):
         return [outcome for outcome in self.outcomes if outcome.status == status]
 
     def counts(self) -> str:
-        skipped = len(self.with_status("skipped"))
-        counts = (
-            f"{len(self.with_status('passed'))} passed, {len(self.with_status('failed'))} failed"
-        )
-        return f"{counts}, {skipped} skipped" if skipped else counts
+        total = Counter(outcome.status for outcome in self.outcomes)
+        counts = f"{total['passed']} passed, {total['failed']} failed"
+        return f"{counts}, {total['skipped']} skipped" if total["skipped"] else counts
 
 
 def shorten(text: str, limit: int = MESSAGE_CHARS) -> str:

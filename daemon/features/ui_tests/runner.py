@@ -79,10 +79,8 @@ def run_plan(plan: RunPlan, seconds: float) -> tuple[list[CaseResult], list[str]
         ) as process,
     ):
         in_time = _supervise(process, plan, seconds)
-    timeout_message = (
-        "" if in_time else f"Stopped at the time limit of {seconds:g} s. See --timeout."
-    )
-    return _read_events(output, timeout_message)
+    timeout_message = f"Stopped at the time limit of {seconds:g} s. See --timeout."
+    return _read_events(output, "" if in_time else timeout_message)
 
 
 def _supervise(process: "subprocess.Popen[bytes]", plan: RunPlan, seconds: float) -> bool:

@@ -64,8 +64,10 @@ def _enrich(
         raise
     failed = result.get("failed", [])
     warn([f"{row['path']}: {row['message']}" for row in failed[:_SHOWN]])
-    warn([f"Gave up on {count(len(failed), 'note')}. Try --retry-failed."] if failed else [])
-    warn([result["stopped"]] if result.get("stopped") else [])
+    if failed:
+        warn([f"Gave up on {count(len(failed), 'note')}. Try --retry-failed."])
+    if result.get("stopped"):
+        warn([result["stopped"]])
     return result
 
 

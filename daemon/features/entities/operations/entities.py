@@ -116,16 +116,15 @@ def _correct(
             new = (entity_entry(graph, into[0]).name,)
         names = dict.fromkeys(name for key in keys for name in stated_names(graph, key))
         claims = [(p, c) for key in keys for p, cs in graph.claims[key].items() for c in cs]
-        written = sorted({p for p, c in claims if not extraction.has_extracted(p, c)})
-        advice = f"Edit the `entities` and `relations` properties of {', '.join(written[:5])}."
+        by_hand = sorted({p for p, c in claims if not extraction.has_extracted(p, c)})
+        advice = f"Edit the `entities` and `relations` properties of {', '.join(by_hand[:5])}."
         if all(not extraction.has_extracted(p, c) for p, c in claims):
             raise NotewatchError(f"{params.name!r} was written by hand, not extracted. {advice}")
     lines = [correction_line(verb, name, *new) for name in names]
     path = _append(editor, lines)
     extraction.run_now()
-    return CorrectionResult(
-        path, lines, [f"It is also written by hand. {advice}"] if written else []
-    )
+    warnings = [f"It is also written by hand. {advice}"] if by_hand else []
+    return CorrectionResult(path, lines, warnings)
 
 
 def _append(editor: NoteEditor, lines: list[str]) -> str:

@@ -8,7 +8,8 @@ from daemon.terminal.style import BOLD, DIM, plain, style, warn
 
 
 def warn_if_cut(result: Result) -> None:
-    warn(["There is more. Raise --limit to see it."] if result["truncated"] else [])
+    if result["truncated"]:
+        warn(["There is more. Raise --limit to see it."])
 
 
 def print_section(title: str, lines: Iterable[str]) -> None:

@@ -52,9 +52,14 @@ def _sizes(state: Path) -> dict[str, int]:
     sizes = dict.fromkeys(("index", "model answers", "logs", "other"), 0)
     # Unlike `rglob`, `walk` passes over a folder that a save has just removed.
     for file in (Path(folder, name) for folder, _, names in os.walk(state) for name in names):
-        top = file.relative_to(state).parts[0]
-        kinds = {"index": top.startswith("index"), "model answers": top.startswith("answers")}
-        part = next((k for k, fits in kinds.items() if fits), "logs" if ".log" in top else "other")
         with suppress(FileNotFoundError):
-            sizes[part] += file.stat().st_size
+            sizes[_part_of(file.relative_to(state).parts[0])] += file.stat().st_size
     return sizes
+
+
+def _part_of(name: str) -> str:
+    if name.startswith("index"):
+        return "index"
+    if name.startswith("answers"):
+        return "model answers"
+    return "logs" if ".log" in name else "other"

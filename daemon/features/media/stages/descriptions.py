@@ -140,8 +140,8 @@ class DescriptionsStage(Stage):
             raise NotDescribedError(str(error)) from None
         if not vision.is_usable(answer):
             raise NotDescribedError("The model said nothing about the image.")
-        route = llm.active_fallback()
-        name = route.model or route.name if route else model or self._model()
+        fallback = llm.active_fallback()
+        name = (fallback.model or fallback.name) if fallback else (model or self._model())
         after = with_description(before.decode(), answer, name)
         try:
             self._editor.change(note, lambda _: after, expected_version=version(digest(before)))
@@ -188,7 +188,7 @@ class DescriptionsStage(Stage):
 
     def _model(self) -> str:
         llm = self._models.llm
-        return llm.routes[0].model or llm.routes[0].name if llm else ""
+        return (llm.routes[0].model or llm.routes[0].name) if llm else ""
 
     def _is_on(self) -> bool:
         is_ours = self.is_daemon and self.settings.role == "primary"

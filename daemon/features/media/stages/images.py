@@ -103,5 +103,5 @@ class ImagesStage(Stage):
     def compared(self, paths: Collection[str]) -> None:
         folder = self._sweeper.prefix
         is_near = folder and any(within(path, folder) or within(folder, path) for path in paths)
-        if is_near and self.is_daemon:
-            self.request(0.02, 0.2)
+        if is_near:
+            self.wake(0.02, 0.2)

@@ -21,6 +21,7 @@ from indexers.vault.note import Stamp
 
 _KIND = "ocr"
 _PAGES_AT_ONCE = 10  # a long scan becomes searchable in steps
+_IMAGES_AT_ONCE = 10  # then a new scan goes first
 _SAVE_EVERY = 50
 _WAIT_SECONDS = 1
 
@@ -54,8 +55,9 @@ class OcrStage(Stage):
         try:
             for done, (path, stamp) in enumerate(pending):
                 self._backlog = len(pending) - done
+                read = self._read_scans if is_pdf_path(path) else self._read_image
                 try:
-                    (self._read_scans if is_pdf_path(path) else self._read_image)(path, stamp)
+                    read(path, stamp)
                 except UnsupportedFileError as error:
                     note = self._view.note(path)  # the pages read so far
                     chunks = note.chunks if note and note.stamp == stamp else ()
@@ -64,7 +66,7 @@ class OcrStage(Stage):
                     attachments.unreadable[path] = f"Cannot be read: {error.strerror}."
                 if not done % _SAVE_EVERY:
                     attachments.results.save()
-                if not is_pdf_path(path) and not done % _PAGES_AT_ONCE and self._has_new_scans():
+                if not is_pdf_path(path) and not done % _IMAGES_AT_ONCE and self._has_new_scans():
                     self.request()
                     return
         finally:
@@ -83,7 +85,9 @@ class OcrStage(Stage):
         for path, stamp in attachments.indexer.wanted.items():
             if (is_pdf_path(path) or not only_scans) and path not in attachments.unreadable:
                 result = attachments.result(path, stamp)
-                if result.needs_ocr if result else not is_pdf_path(path):
+                # An unread PDF waits until the attachments stage has looked for scans in it.
+                needs_ocr = result.needs_ocr if result else not is_pdf_path(path)
+                if needs_ocr:
                     pending.append((path, stamp))
         return sorted(pending, key=lambda file: (not is_pdf_path(file[0]), -file[1].modified_ns))
 

@@ -93,8 +93,8 @@ class UploadsStage(Stage):
         return bool(settings.storage.endpoint) and settings.role == "primary"
 
     def _changed(self) -> None:
-        if self._is_on() and self.is_daemon:
-            self.request(0.2, 2)
+        if self._is_on():
+            self.wake(0.2, 2)
 
 
 def _bucket_id(storage: StorageSettings) -> str:

@@ -129,10 +129,8 @@ def _fill(template: str, title: str, when: datetime.datetime, settings: DailySet
 
     def value(variable: re.Match[str]) -> str:
         name = variable[1].lower()
-        return (
-            title
-            if name == "title"
-            else format_moment(when, (variable[2] or formats[name]).strip())
-        )
+        if name == "title":
+            return title
+        return format_moment(when, (variable[2] or formats[name]).strip())
 
     return _VARIABLE.sub(value, template)

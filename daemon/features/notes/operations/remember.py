@@ -127,12 +127,10 @@ def _write(editor: NoteEditor, runtime: Runtime, params: RememberParams, old: No
         "written_by": "Claude" if editor.view.audience is Audience.CLAUDE else None,
         "extract": None if params.extract else False,
     }
-    defaults = {
-        "type": (old and old.type) or "memory",
-        "project": _project_of(editor.view, old)
-        if old
-        else _current_project(editor.view, params, text),
-    }
+    if old:
+        defaults = {"type": old.type or "memory", "project": _project_of(editor.view, old)}
+    else:
+        defaults = {"type": "memory", "project": _current_project(editor.view, params, text)}
     text = memory_note.memory_text(text, given, defaults)
     note = parse_new(text)
     if path:

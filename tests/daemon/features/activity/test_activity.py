@@ -77,7 +77,7 @@ def test_what_claude_reads_and_writes_is_recorded_and_the_users_calls_are_not(no
 
 @pytest.mark.parametrize("is_running", [True, False])
 def test_it_follows_a_rename_and_forgets_a_note_that_becomes_private(notes, is_running):
-    def hide():
+    def make_private():
         (notes.root / "Quay.md").unlink()
         notes.write("Secret.md", "---\nprivate: true\n---\nRewritten.")
 
@@ -88,11 +88,11 @@ def test_it_follows_a_rename_and_forgets_a_note_that_becomes_private(notes, is_r
         notes.sync()
         assert events(notes) == [("read", "Quay.md")]
         if is_running:
-            hide()
+            make_private()
             notes.sync()
     if not is_running:
         assert notes.state_holds("Quay.md")
-        hide()
+        make_private()
     with notes.opened():
         notes.sync()
         assert events(notes) == []

@@ -115,7 +115,7 @@ def test_a_note_that_was_only_gone_costs_nothing_after_a_restart(api, enriched, 
 def test_the_key_to_a_sealed_answer_is_stored_nowhere(api, redis, enriched, vault):
     [(key,)] = rows(vault, f"SELECT key FROM answers WHERE instr(value, '{MARKER}')")
     assert key.hex() not in str(redis.client.keys())
-    redis.stop()  # so that its deletion there stays owed
+    redis.stop()  # so that its deletion there stays pending
     withdraw(vault, "deleted")
     assert rows(vault, "SELECT * FROM sealed") and rows(vault, "SELECT * FROM withdrawn")
     files = [file for file in Path(vault.paths.state).rglob("*") if file.is_file()]

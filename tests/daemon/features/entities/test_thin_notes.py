@@ -44,7 +44,7 @@ def test_a_description_changes_one_line_and_never_replaces_one(open_vault, propo
         (f"{KEPT}\nprivate:: true", "a field"),
     ],
 )
-def test_an_unfit_body_is_rejected_even_with_apply(open_vault, propose, text, cause):
+def test_a_bad_body_is_rejected_even_with_apply(open_vault, propose, text, cause):
     assert cause in propose("body", text, apply=True)["rejected"]
     assert (open_vault.root / "Zabbix.md").read_bytes() == THIN
 
@@ -60,7 +60,7 @@ def test_an_edit_made_during_the_call_is_not_overwritten(api, open_vault, propos
     assert open_vault.read("Zabbix.md") == "The user's new text."
 
 
-def test_withheld_notes_are_no_material(api, open_vault, propose):
+def test_restricted_notes_are_not_sent_as_material(api, open_vault, propose):
     open_vault.set("llm.exclude", "Diary")
     open_vault.set("claude.exclude", "Own")
     for folder in ("Diary", "Own"):

@@ -136,7 +136,7 @@ def test_a_private_note_leaves_and_other_data_stays(mirrored, server):
     assert server.rows("MATCH (a)-[:MINE]->(b) RETURN a.name, keys(b)") == [["mine", []]]
 
 
-def test_hidden_folders_are_never_asked_of_neo4j(mirrored):
+def test_claudes_query_does_not_run_on_neo4j_while_a_folder_is_restricted(mirrored):
     mirrored.set("claude.exclude", '["Stories"]')
     answer = mirrored.call("graph query", query="MATCH (n:Story) RETURN n", for_claude=True)
     assert (answer["rows"], answer["engine"]) == ([], "embedded")

@@ -176,7 +176,7 @@ def test_an_indexed_attachment_is_an_attachment_with_backlinks(notes):
 
 
 @pytest.mark.parametrize("how", ["claude.exclude", "private"])
-def test_what_only_a_hidden_note_states_is_absent(notes, how):
+def test_what_only_a_held_back_note_states_is_absent(notes, how):
     text = (
         "---\ntype: hush\nhushed: 1\naliases: [Zabbix]\nrelations: [Arthur -HUSHES-> Hush Corp]\n"
         "{}---\n[[Tiles]] [[Hush nowhere]] [[Diary]] #hush Arthur"
@@ -196,18 +196,18 @@ def test_what_only_a_hidden_note_states_is_absent(notes, how):
         ("graph query", {"query": "CALL db.propertyKeys()"}),
     ]
 
-    def tells(for_claude):
+    def reveals(for_claude):
         answers = (notes.call(name, **params, for_claude=for_claude) for name, params in calls)
         return {"hush" in json.dumps(answer).lower() for answer in answers}
 
-    assert tells(for_claude=True) == {True}
+    assert reveals(for_claude=True) == {True}
     if how == "private":
         notes.write("Hush/Hush plan.md", text.format("private: true\n"))
         notes.sync()
     else:
         notes.set("claude.exclude", '["Hush"]')
-    assert tells(for_claude=True) == {False}
-    assert tells(for_claude=False) == {how != "private"}
+    assert reveals(for_claude=True) == {False}
+    assert reveals(for_claude=False) == {how != "private"}
     # kglite suggests names that it has met.
     typo = notes.call(
         "graph query", query="MATCH (n:Hus)-[:HUSHE]-() RETURN n.hushe", for_claude=True
@@ -215,7 +215,7 @@ def test_what_only_a_hidden_note_states_is_absent(notes, how):
     assert "'Hush'" not in str(typo) and "HUSHES" not in str(typo) and "hushed" not in str(typo)
 
 
-def test_a_link_to_a_hidden_note_is_neither_broken_nor_led_to_a_namesake(notes):
+def test_a_link_to_a_restricted_note_is_neither_broken_nor_led_to_a_namesake(notes):
     notes.write("People/Team.md", "")
     notes.write("Cats/Far/Team.md", "")
     notes.write("n.md", "[[Team]]")

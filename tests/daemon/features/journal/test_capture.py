@@ -140,9 +140,8 @@ def test_text_stays_text_in_the_note(api, open_vault, end):
     api.answer = lambda _: {"items": [item(text, "Tiles use")]}
     end(said("assistant", text))
     note = open_vault.app.index.notes[todays_note()]
-    assert not any(link.embed for link in note.links) and "<img" not in open_vault.read(
-        todays_note()
-    )
+    assert not any(link.embed for link in note.links)
+    assert "<img" not in open_vault.read(todays_note())
     assert "std::map" in note.chunks[0].text and "for now" in note.chunks[0].text
 
 

@@ -140,7 +140,7 @@ def test_the_last_copy_of_a_picture_is_never_removed(open_vault):
     assert files(open_vault) == {"Image drop/2.png", NOTE}
 
 
-def test_a_linked_file_stays_and_one_kept_back_gets_no_note(open_vault):
+def test_a_linked_file_stays_and_a_held_back_one_gets_no_note(open_vault):
     vault = open_vault
     vault.set("claude.exclude", '["Health"]')
     vault.write("Home.md", "See [the chart](Image%20drop/1.png).")
@@ -182,7 +182,7 @@ def test_a_folder_outside_the_vault_is_only_read(vault, tmp_path):
     assert sorted(os.listdir(outside)) == ["1.png", "2.png"]
 
 
-def test_unfit_files_stay_are_named_and_wait_until_they_change(vault, monkeypatch):
+def test_unsupported_files_stay_are_named_and_wait_until_they_change(vault, monkeypatch):
     vault.write("Image drop/empty.png", b"")
     vault.write("Image drop/scan.tiff", picture("A scan", "TIFF"))
     vault.write("Image drop/readme.txt", "Not a picture, and not a problem.")

@@ -194,7 +194,7 @@ def test_another_value_for_the_same_subject_is_a_contradiction(notes):
             notes.call("forget", note=result["path"])
 
 
-def test_a_hidden_duplicate_is_not_named_to_claude(notes):
+def test_a_restricted_duplicate_is_not_named_to_claude(notes):
     notes.write("Diary/Monday.md", FACT)
     notes.set("claude.exclude", "Diary")
     notes.sync()

@@ -54,7 +54,7 @@ def test_a_heading_is_told_from_its_namesake_by_its_marks():
     assert [find_section("# A\n## A\n", name).start for name in ("# A", "## A", "A#A")] == [0, 1, 1]
 
 
-def test_a_doubtful_heading_is_refused_with_the_choices():
+def test_an_ambiguous_heading_is_refused_with_the_choices():
     with pytest.raises(NotewatchError, match="'Setup#Linux' at line 9, 'Usage#Linux' at line 21"):
         find_section(NOTE, "Linux")
     with pytest.raises(NotewatchError, match="The headings are: 'Setup', 'Linux'"):

@@ -165,7 +165,7 @@ def test_a_note_from_an_excluded_template_is_not_held_back(vault, folder):
         assert seen(vault) == {"Monday.md", "Tuesday.md"}
 
 
-SLIPS = [
+TYPOS = [
     "x" + PRIVATE,
     "x\n" + PRIVATE,
     "# Title\n\n" + PRIVATE,
@@ -192,18 +192,18 @@ ONLY_IF_IT_WAS_PRIVATE = [
 ]
 
 
-def test_a_slip_in_the_header_publishes_nothing_and_is_named(open_vault):
+def test_a_typo_in_the_header_publishes_nothing_and_is_named(open_vault):
     vault = open_vault
     vault.write("Manual.md", f"Zebra says:\n\n```yaml\n{PRIVATE}```\nUse `private: true`.")
     for number in range(len(ONLY_IF_IT_WAS_PRIVATE)):
         vault.write(f"{number}.md", f"{PRIVATE}A zebra {number}.")
     vault.sync()
-    for number, header in enumerate([*ONLY_IF_IT_WAS_PRIVATE, *SLIPS]):
+    for number, header in enumerate([*ONLY_IF_IT_WAS_PRIVATE, *TYPOS]):
         vault.write(f"{number}.md", f"{header}A zebra {number}.")
     move(vault, "0.md", "Moved.md")
     assert seen(vault) == {"Manual.md"}
     problems = vault.problems()
-    assert len(problems) == len(SLIPS) + 4 and all("stays private" in m for m in problems.values())
+    assert len(problems) == len(TYPOS) + 4 and all("stays private" in m for m in problems.values())
     vault.write("Manual.md", PRIVATE + vault.read("Manual.md"))
     assert not seen(vault)
     vault.write("Manual.md", vault.read("Manual.md").removeprefix(PRIVATE))

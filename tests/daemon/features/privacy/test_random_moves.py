@@ -14,7 +14,7 @@ from tests.support.vault import Vault
 
 MARKER = "quillfeather"
 PRIVATE = "---\nprivate: true\n---\n"
-SLIPS = ["x", "x\n", "# Title\n", "<%* a() %>\n", "<<<<<<< HEAD\n", "-", "\n\n"]
+TYPOS = ["x", "x\n", "# Title\n", "<%* a() %>\n", "<<<<<<< HEAD\n", "-", "\n\n"]
 HELD = ("Life/Diary", "Life/Money", "Work/Reviews")
 OPEN_NOTES = 2
 
@@ -63,9 +63,9 @@ class World:
         )
         file.rename(file.with_stem(file.stem + "x"))
 
-    def slip(self):
+    def mistype(self):
         for file in self.files("private*"):
-            file.write_text(self.chance.choice(SLIPS) + file.read_text())
+            file.write_text(self.chance.choice(TYPOS) + file.read_text())
 
     def save_by_rename(self):
         file = self.chance.choice(self.files("edited.md"))
@@ -107,7 +107,11 @@ class World:
 @pytest.mark.parametrize("seed", range(int(os.environ.get("NOTEWATCH_TEST_SEEDS", "3"))))
 def test_no_marker_gets_out(vault, seed):
     world = World(vault, chance := random.Random(seed))
-    acts = [world.move_folder] * 5 + [world.rename_file, world.slip, world.save_by_rename] * 2
+    acts = [world.move_folder] * 5 + [
+        world.rename_file,
+        world.mistype,
+        world.save_by_rename,
+    ] * 2
     acts += [world.drop_embed, world.stop, world.stop, world.move_vault]
     with OpenAiMock() as endpoint, world.running:
         for key, value in (("base_url", endpoint.url), ("model", "small"), ("provider", "openai")):

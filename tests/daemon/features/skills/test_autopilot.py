@@ -38,9 +38,8 @@ def test_it_is_off_until_asked_for(plain, home):
     plain.sync()
     for session in "abcd":
         ask(plain, "why does terraform hang?", session)
-    assert (
-        plain.app.autopilot.run_now() and not plain.app.autopilot.noticed and not os.listdir(home)
-    )
+    assert plain.app.autopilot.run_now()
+    assert not plain.app.autopilot.noticed and not os.listdir(home)
 
 
 def test_it_promotes_the_best_match_once(plain, api, home):
@@ -61,17 +60,15 @@ def test_a_draft_comes_from_the_users_own_notes_and_waits_for_approval(plain, ap
     plain.write("03 Recortes/a.md", "Terraform: clipped advice.")
     plain.write("Shot.md", f"---\nhash: {'a' * 64}\n---\n![[a.png]] Terraform: clipped advice.")
     plain.write("Mine.md", "---\nprivate: true\n---\nTerraform: private advice.")
-    plain.write("Work/a.md", "Terraform: hidden advice.")
-    plain.write("Home/a.md", "Terraform: withheld advice.")
+    plain.write("Work/a.md", "Terraform: work advice.")
+    plain.write("Home/a.md", "Terraform: home advice.")
     plain.set("claude.exclude", '["Work"]')
     plain.set("llm.exclude", '["Home"]')
     plain.sync()
     assert mention(plain) == {"Terraform": "drafted"}
     [request] = api.requests
     assert "from the bastion" in request.text
-    assert not any(
-        api.saw(f"{kind} advice") for kind in ("clipped", "private", "hidden", "withheld")
-    )
+    assert not any(api.saw(f"{kind} advice") for kind in ("clipped", "private", "work", "home"))
     assert "[[Infra]]" in plain.read("Skills/Terraform skill.md")
     assert names(ask(plain, "terraform apply", "d")) == [] and not os.listdir(home)
     assert "1 to approve" in plain.app.skills.health().state

@@ -13,7 +13,7 @@ from daemon.features.skills.skill import Skill
 from tests.support.skills import accuracy, ask, names, rows, skill, start, write_library
 
 
-def test_choosing_among_fifty(vault):
+def test_the_right_skill_is_chosen_among_fifty(vault):
     write_library(vault)
     vault.write("Skills/Bread.md", skill("bread", "sourdough, baking", "Feed the starter first."))
     with vault.opened():
@@ -32,7 +32,7 @@ def test_choosing_among_fifty(vault):
         assert names(ask(vault, f"{log}why does nginx drop these?", "two")) == ["nginx-proxy"]
 
 
-def test_once_a_conversation(plain):
+def test_a_skill_is_given_once_in_a_conversation(plain):
     plain.write("Skills/a.md", skill("deploy"))
     plain.sync()
     assert ask(plain, "thanks") == ask(plain, "bake some bread") == ""

@@ -43,7 +43,7 @@ def test_a_daemon_keeps_the_copy_current_across_a_restart(vault, native):
     assert "release" not in str(promotions()).lower()
 
 
-def test_it_follows_a_move_a_new_name_and_a_slip_and_can_be_undone(plain, native):
+def test_it_follows_a_move_a_new_name_and_a_typo_and_can_be_undone(plain, native):
     plain.write("Skills/a.md", skill("deploy"))
     plain.call("skills promote", name="deploy")
     (plain.root / "Skills/a.md").rename(plain.root / "Skills/b.md")
