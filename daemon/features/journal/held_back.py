@@ -38,6 +38,9 @@ _LISTING = re.compile(
     r"(?:\s*(?:cd|ls|find|tree|pwd|git status)\b[^|;&`$\n]*"
     r"(?:\| *(?:head|tail|sort|wc)(?: -?\w+)* *)*(?:&&|;|$))+"
 )
+_OWN_COMMAND = re.compile(r"\bnotewatch +([a-z]+)")
+# Its output has a path at the start of a line, after two spaces, or as a string of JSON.
+_PRINTED_PATH = re.compile(r'(?:^|  |")(?=(\S[^\n"]{0,300}?\.md)\b)', re.M | re.I)
 _PRIVATE = re.compile(r"(?:^|[\t→:])private: *['\"]?(?:true|yes)\b", re.MULTILINE | re.IGNORECASE)
 
 
@@ -45,7 +48,7 @@ class HeldBackFiles:
     """By the rules as they are now. A journal note is read by Claude and by model providers."""
 
     def __init__(self, view: VaultView) -> None:
-        self._root = str(view.root)
+        self._view, self._root = view, str(view.root)
         self._views = [view.narrowed(audience) for audience in (Audience.CLAUDE, Audience.PROVIDER)]
         if blocked := self._views[0].visibility.blocked:
             raise NotewatchError(f"No conversation is read. {blocked}")
@@ -55,7 +58,7 @@ class HeldBackFiles:
         """The vault paths of the held-back files and folders that the call names or shows."""
         is_server = call.name.startswith("mcp__")  # one for Obsidian takes vault paths
         base_folders = [call.cwd, self._root] if is_server else [call.cwd]
-        files: list[str] = []
+        files = [self._locate(self._root, path) for path in self._shown_by_own_command(call)]
         for word in _named_paths(call):
             found = [
                 full for base_folder in base_folders for full in self._expand(base_folder, word)
@@ -101,6 +104,19 @@ class HeldBackFiles:
             if not is_in_trash(path) and self._held_back(f"{self._root}/{path}")
         }
         return "\n".join(held_back)
+
+    def _shown_by_own_command(self, call: ToolCall) -> Iterator[str]:
+        """Yields the notes that a `notewatch` command showed, in whatever folder it ran."""
+        if not (names := _OWN_COMMAND.findall(call.argument("command"))):
+            return
+        yield from (path for path in _PRINTED_PATH.findall(call.output()) if not is_in_trash(path))
+        if "read" in names:  # it prints no path, and takes any of a note's names
+            for word in _named_paths(call):
+                name = word.partition("#")[0]
+                try:
+                    yield self._view.find(name).path
+                except NotewatchError:  # it may have become private since
+                    yield name if is_note_path(name) else f"{name}.md"
 
     def _expand(self, base_folder: str, word: str) -> list[str]:
         is_bare = "/" not in word and word[0] not in ".~$"  # as most words of a script are

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 
 import pytest
 from hypothesis import given
@@ -239,6 +240,27 @@ def test_what_a_graph_tool_gave_of_a_restricted_note_is_left_out(
     one.edit("a.py").claude("Marta will review it.")
     imported()
     assert "Marta" in result and "invoice" in str(journal()) and "Marta" not in str(journal())
+
+
+@pytest.mark.parametrize("rule", ["private", "llm.exclude"])
+def test_what_claude_read_with_a_notewatch_command_is_left_out(vault, talk, journal, rule):
+    vault.write("People/Team lead.md", "Marta decides.\n\n- [ ] Ask Marta")
+    vault.write("Tides.md", "High at noon.")
+    vault.start().sync()
+    commands = ["search decides", "search decides --json", "list", "tasks"]
+    commands.append("read 'People/Team lead'" if rule == "private" else "read 'team lead'")
+    for hour, command in enumerate([*commands, "search noon --mode keyword"]):
+        output = vault.run(*shlex.split(command)).stdout
+        one = talk(str(hour), start=f"2026-03-02T{hour:02}:00").user(f"Start {hour}")
+        one.bash(f"notewatch {command}", output).edit("a.py")
+        one.claude("Marta decides." if command in commands else "At noon.")
+    if rule == "private":
+        vault.write("People/Team lead.md", "---\nprivate: true\n---\n")
+    else:
+        vault.set(rule, "People")
+    vault.sync()
+    assert vault.call("import claude")["conversations"] == len(commands) + 1
+    assert "At noon." in str(journal()) and "Marta" not in str(journal())
 
 
 @pytest.mark.parametrize("tools, expected", [(0, 0), (1, 0), (3, 1)])
