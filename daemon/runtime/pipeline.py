@@ -13,7 +13,7 @@ from daemon.runtime.stage import Health, describe_error
 from indexers.base.errors import NotewatchError
 from indexers.index.index import Index
 from indexers.index.reconcile import Reconciler
-from indexers.vault.exclusions import IGNORE_FILE
+from indexers.vault.ignore_files import IGNORE_FILE
 from indexers.vault.scan import check_present
 
 QUIET_SECONDS, LIMIT_SECONDS = 0.025, 0.5

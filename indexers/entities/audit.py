@@ -100,8 +100,10 @@ def _name_variants(entity: EntityEntry) -> Iterator[tuple[str, str, bool]]:
     if len(joined) in _TYPO_LETTERS and joined.isalpha():
         for at in range(len(joined) + 1):
             yield "one letter apart", joined[:at] + joined[at + 1 :], True
-    if len(parts) > 2 or (len(parts) == 1 and entity.name.isupper()):
-        yield "initials", "".join(w[0] for w in parts) if parts[1:] else parts[0], not parts[1:]
+    if len(parts) > 2:
+        yield "initials", "".join(word[0] for word in parts), False
+    elif len(parts) == 1 and entity.name.isupper():
+        yield "initials", parts[0], True
     if entity.type == "Person":
         for word in dict.fromkeys(parts[:1] + parts[-1:]):
             yield "part of a person's name", word, len(parts) == 1

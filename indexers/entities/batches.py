@@ -29,11 +29,8 @@ def pack(
     sizes, seen = [0] * len(_SHARES), set()
     for path in paths:
         for passage in extractions.unanswered(path):
-            tries = (
-                0
-                if ignore_attempts
-                else extractions.attempts.count(extractions.attempt_key(passage.key))
-            )
+            attempt_key = extractions.attempt_key(passage.key)
+            tries = 0 if ignore_attempts else extractions.attempts.count(attempt_key)
             if tries >= MAX_ATTEMPTS or passage.key in seen:
                 continue
             seen.add(passage.key)

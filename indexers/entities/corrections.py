@@ -44,12 +44,11 @@ class Corrections:
         for number, line in enumerate(lines, 1):
             if start := _START.fullmatch(line[:_MAX_LINE]):
                 verb, rest = start[1].lower(), " ".join(start[2].split())
-                pair = _PAIR.fullmatch(rest)
-                names = (
-                    [_name(rest)]
-                    if verb == "ignore"
-                    else [*map(_name, pair.groups() if pair else "")]
-                )
+                if verb == "ignore":
+                    names = [_name(rest)]
+                else:
+                    pair = _PAIR.fullmatch(rest)
+                    names = [_name(pair[1]), _name(pair[2])] if pair else []
                 if names and all(map(normal_name, names)):
                     self._add(verb, *names)
                 else:

@@ -49,10 +49,8 @@ class Extractions:
         # After a change of model, the old one's facts stand until the new one's replace them.
         current = list(self.prompt_keys.values())
         known = cache.database.read("recipes", list[bytes], [])
-        self._earlier = [prompt_key for prompt_key in known if prompt_key not in current][
-            :_EARLIER_PROMPTS
-        ]
-        self._first = current[0]
+        self._earlier = [key for key in known if key not in current][:_EARLIER_PROMPTS]
+        self._main_prompt_key = current[0]
         self._closed = False
 
     def close(self) -> None:
@@ -102,7 +100,7 @@ class Extractions:
 
     def attempt_key(self, passage: bytes) -> bytes:
         """Differs by model, and from the answer's key, which would decrypt a sealed answer."""
-        return cache_key("attempt", self._first, passage)
+        return cache_key("attempt", self._main_prompt_key, passage)
 
     def failures(self) -> dict[str, str]:
         """Returns the notes that have used up their attempts, each with the cause."""
@@ -125,14 +123,15 @@ class Extractions:
         wanted = [passage for found in parts.values() for passage in found]
         current = self._answers(wanted, self.prompt_keys.values(), ask_shared, count)
         lacking = [passage for passage in wanted if passage.key not in current]
-        answers = self._answers(lacking, self._earlier, False, False) | current
+        answers = self._answers(lacking, self._earlier, ask_shared=False, count=False) | current
         for path, note in notes.items():
             keys = [passage.key for passage in parts[path]]
             before = self.pending.get(path, ())
             self._answered.update(key for key in before if key in current)
             if pending := tuple(key for key in keys if key not in current):
                 self.pending[path] = pending
-                self.additions += not set(pending) <= set(before)
+                if not set(pending) <= set(before):
+                    self.additions += 1
             elif before:
                 del self.pending[path]
             if facts := note and note_facts((answers[k] for k in keys if k in answers), note.title):
@@ -154,6 +153,8 @@ class Extractions:
         return answers
 
     def _publish(self, paths: Iterable[str]) -> None:
-        for path in () if self._closed else paths:
+        if self._closed:
+            return
+        for path in paths:
             facts = self.corrections.apply(self._facts.get(path, Facts()))
             self.index.set_facts(path, self.glossary.apply(path, facts))

@@ -69,13 +69,11 @@ class Glossary:
         self._described: dict[str, GlossaryEntry] = {}
         self._texts: dict[str, dict[str, str]] = {}  # by note and name
         with index.lock:
-            self._touched = set(index.graph.claims)
-            index.graph.watchers.append(self._touched)
+            self._touched = index.graph.watch()
+            self._touched.update(index.graph.claims)
 
     def close(self) -> None:
-        with self._index.lock:
-            watchers = self._index.graph.watchers
-            watchers[:] = [watcher for watcher in watchers if watcher is not self._touched]
+        self._index.graph.unwatch(self._touched)
 
     def apply(self, path: str, facts: Facts) -> Facts:
         if not (texts := self._texts.get(path)):
@@ -102,8 +100,8 @@ class Glossary:
                 wanted.append(entry)
         try:
             for model in self._models:
-                keys = [(_key(model, s), s) for s in wanted if s.entity in self.missing]
-                found = self._cache.get_many(KIND, [(key, s.paths) for key, s in keys])
+                keys = [(_key(model, e), e) for e in wanted if e.entity in self.missing]
+                found = self._cache.get_many(KIND, [(key, entry.paths) for key, entry in keys])
                 for key, entry in keys:
                     if key in found:
                         changed.add(self._attach(entry, found[key].decode(errors="replace")))
@@ -133,15 +131,15 @@ class Glossary:
 
     def write(self, llm: Llm, batch: Sequence[GlossaryEntry]) -> int:
         """Makes one call, outside any lock. Returns how many descriptions the quotes support."""
-        question = Question(
-            _INSTRUCTIONS, "\n".join(s.text for s in batch), strict_schema(_Descriptions)
-        )
-        answer, route = llm.call(question, _Descriptions, {path for s in batch for path in s.paths})
+        material = "\n".join(entry.text for entry in batch)
+        question = Question(_INSTRUCTIONS, material, strict_schema(_Descriptions))
+        sources = {path for entry in batch for path in entry.paths}
+        answer, route = llm.call(question, _Descriptions, sources)
         lines = {tuple(words(line.name)): line.description for line in answer.descriptions}
         # One that fails the check is cached as empty, or each run would pay for it again.
-        texts = [_checked(lines.get(tuple(words(s.name)), ""), s) for s in batch]
+        texts = [_checked(lines.get(tuple(words(entry.name)), ""), entry) for entry in batch]
         pairs = zip(batch, texts, strict=True)
-        answers = [(_key(route.name, s), text.encode(), s.paths) for s, text in pairs]
+        answers = [(_key(route.name, entry), text.encode(), entry.paths) for entry, text in pairs]
         try:
             self._cache.put_many(KIND, answers)
         finally:

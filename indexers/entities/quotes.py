@@ -10,10 +10,9 @@ FILLER = frozenset(["a", "an", "the", "of", "to", "in", "on", "for", "is", "are"
 
 
 def words(text: str) -> list[str]:
-    found = WORD_OR_LETTER.findall(text.lower() if text.isascii() else text)
-    return (
-        found if text.isascii() else [w.lower() if w.isascii() else normal_name(w) for w in found]
-    )
+    if text.isascii():
+        return WORD_OR_LETTER.findall(text.lower())
+    return [w.lower() if w.isascii() else normal_name(w) for w in WORD_OR_LETTER.findall(text)]
 
 
 @lru_cache(maxsize=512)  # each quote of an answer is looked for in each passage of its batch

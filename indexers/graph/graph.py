@@ -6,7 +6,7 @@ from threading import Condition
 
 from indexers.graph.facts import Entity, Facts
 from indexers.graph.identity import Identities, entity_of, note_about
-from indexers.graph.note_edges import all_facts, fact_edges, link_edges, wanted_names
+from indexers.graph.note_edges import all_facts, fact_edges, link_edges, linked_names
 from indexers.graph.schema import DESCRIBES, EMBEDS, LINKS_TO, PROJECT, Edge, is_file
 from indexers.privacy.policy import Visibility
 from indexers.vault.multimap import MultiMap
@@ -32,12 +32,11 @@ class Graph:
         self.projects = ProjectCatalog(())
         self.identities = Identities(self.notes)
         self.claims: dict[str, dict[str, list[Entity]]] = {}  # by entity, what each note says
-        # Each set collects the keys of nodes that changed, or whose outgoing edges did.
-        self.watchers: list[set[str]] = []
+        self._watchers: list[set[str]] = []
         self._facts: dict[str, Facts] = {}
         self._stated: dict[str, tuple[Edge, ...]] = {}
         self._into, self._relations = MultiMap[Edge](), MultiMap[Edge]()
-        self._wanting = MultiMap[str]()
+        self._linking_to = MultiMap[str]()  # by a link's name, the notes that have such a link
 
     def __contains__(self, key: str) -> bool:
         return key in self.notes or key in self.attachments or key in self._into
@@ -69,10 +68,16 @@ class Graph:
         targets = dict.fromkeys(link.target for link in self.notes[path].links)
         return [text for text in targets if text and not self.resolver.resolve(text, path)]
 
-    def is_hidden(self, path: str) -> bool:
-        return (
-            self.visibility.holds_back_files and is_file(path) and not self.visibility.allows(path)
-        )
+    def watch(self) -> set[str]:
+        """Returns a set that collects the keys of nodes that change, or whose outgoing edges do."""
+        changed: set[str] = set()
+        with self.lock:
+            self._watchers.append(changed)
+        return changed
+
+    def unwatch(self, changed: set[str]) -> None:
+        with self.lock:
+            self._watchers = [watcher for watcher in self._watchers if watcher is not changed]
 
     def update(
         self,
@@ -84,19 +89,19 @@ class Graph:
         stale: set[str] = set()
         for path, came in files.items():
             (self.resolver.add if came else self.resolver.remove)(path)
-            stale.update(self._wanting[link_name(path)])
-            if came and not notes.get(path) and not self.is_hidden(path):
+            stale.update(self._linking_to[link_name(path)])
+            if came and not notes.get(path) and not self._is_held_back(path):
                 self.attachments.add(path)
             else:
                 self.attachments.discard(path)
         projects_change = False
         for path, note in notes.items():
-            if not self.is_hidden(path):
+            if not self._is_held_back(path):
                 old, new = self.notes.get(path), note and self.visibility.masked(note)
                 projects_change = projects_change or self.projects.is_changed_by(old, new)
                 self._replace(path, new, extracted.get(path))
                 for name in self.resolver.rename(old, new):
-                    stale.update(self._wanting[name])
+                    stale.update(self._linking_to[name])
                 stale.add(path)
                 if not note and path not in files:  # its text is gone, but the file is not
                     self.attachments.add(path)
@@ -104,14 +109,19 @@ class Graph:
         touched = {*files, *notes}
         if projects_change:
             stale |= self._renew_projects(stale, touched)
-        touched |= stale  # a broken link may be mended, and yet give no edge
+        touched |= stale  # a broken link may now resolve, and yet give no edge
         for path in stale:
             self._restate(path, touched)
         for path in {note_about(key) for key in touched if not is_file(key)} & self.notes.keys():
             self._restate(path, touched)  # the entity that it describes came or went
         touched.update([entity_of(path) for path in notes if entity_of(path) in self.claims])
-        for watcher in self.watchers:
+        for watcher in self._watchers:
             watcher |= touched
+
+    def _is_held_back(self, path: str) -> bool:
+        return (
+            self.visibility.holds_back_files and is_file(path) and not self.visibility.allows(path)
+        )
 
     def _renew_projects(self, stale: set[str], touched: set[str]) -> set[str]:
         """Returns the other notes whose projects are no longer as they were."""
@@ -138,11 +148,11 @@ class Graph:
             self.notes[path] = note
             self.attachments.discard(path)
         self.identities.rename(old, note)
-        before, after = (wanted_names(each) if each else set() for each in (old, note))
+        before, after = (linked_names(each) if each else set() for each in (old, note))
         for name in before - after:
-            self._wanting.discard(name, path)
+            self._linking_to.discard(name, path)
         for name in after - before:
-            self._wanting.add(name, path)
+            self._linking_to.add(name, path)
         old_facts = self._facts.pop(path, None)
         if facts := note and all_facts(note, extracted):
             self._facts[path] = facts
@@ -179,7 +189,7 @@ class Graph:
     def _derive(self, path: str, touched: set[str]) -> list[Edge]:
         edges = list(link_edges(self.notes[path], self.resolver, self.projects))
         if self.visibility.holds_back_files:
-            edges = [edge for edge in edges if not self.is_hidden(edge.target)]
+            edges = [edge for edge in edges if not self._is_held_back(edge.target)]
         if facts := self._facts.get(path):
             linked = {edge.target for edge in edges}
             keys = {entity: self.identities.key(entity, path, linked) for entity in facts.entities}

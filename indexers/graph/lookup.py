@@ -14,7 +14,10 @@ from indexers.vault.syntax.wikilinks import WIKILINK
 
 
 def files_named(
-    graph: Graph, name: str, root: Path | None = None, allows: Callable[[str], bool] = bool
+    graph: Graph,
+    name: str,
+    root: Path | None = None,
+    allows: Callable[[str], bool] = lambda _: True,
 ) -> list[str]:
     """Returns the best matches: by path, then by the end of a path, by name, and by alias."""
     name = name.strip()
@@ -34,7 +37,7 @@ def files_named(
         named,
     ):
         if visible := [p for p in found if p in graph and allows(p)]:
-            return sorted(visible, key=lambda p: (p != path, p))[: 1 if path in visible else None]
+            return [path] if path in visible else sorted(visible)
     return []
 
 

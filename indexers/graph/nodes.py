@@ -45,8 +45,8 @@ def describe(graph: Graph, key: str) -> Node:
             return Node((kind,), {"path": key, "name": stem(key), "folder": _folder(key)})
 
 
-def heading(graph: Graph, key: str) -> tuple[str, tuple[str, ...]]:
-    """Returns a node's name and labels, which is faster than `describe`."""
+def name_and_labels(graph: Graph, key: str) -> tuple[str, tuple[str, ...]]:
+    """For a note, this is faster than `describe`."""
     if note := graph.notes.get(key):
         return note.name or note.stem, _note_labels(note)
     node = describe(graph, key)

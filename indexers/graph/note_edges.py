@@ -21,7 +21,7 @@ from indexers.vault.projects import ProjectCatalog
 from indexers.vault.resolver import Resolver, link_name
 
 
-def wanted_names(note: Note) -> set[str]:
+def linked_names(note: Note) -> set[str]:
     """Returns the names that a note links to. A new file of such a name changes its edges."""
     return {link_name(link.target) for link in note.links if link.target}
 

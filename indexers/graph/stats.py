@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 from weakref import WeakKeyDictionary
 
 from indexers.graph.graph import Graph
-from indexers.graph.nodes import describe, heading
+from indexers.graph.nodes import describe, name_and_labels
 from indexers.graph.results import BrokenLink, EdgeType, Hub, Label, Schema, Stats
 from indexers.graph.schema import is_file
 from indexers.vault.multimap import MultiMap
@@ -43,13 +43,12 @@ class _Totals:
         self.incoming = Counter[str]()
         self.dead_ends: set[str] = set()  # the notes that link to no file
         self.broken = MultiMap[tuple[str, str]]()  # by folded target: a note, and its spelling
-        self._changed: set[str] = set()
+        self._changed = graph.watch()
         self._uncounted = graph.keys()
-        graph.watchers.append(self._changed)
 
     def count_some(self, graph: Graph) -> bool:
         """Returns whether any are left."""
-        label = cache(lambda key: heading(graph, key)[1][-1])
+        label = cache(lambda key: name_and_labels(graph, key)[1][-1])
         for key in self._changed:
             old = None if key in self._uncounted else self.nodes.get(key)
             self._uncounted.add(key)

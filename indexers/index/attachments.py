@@ -70,7 +70,8 @@ class AttachmentIndexer:
         from_scratch: bool,
     ) -> None:
         is_any_new = False
-        self.rebuilds += from_scratch
+        if from_scratch:
+            self.rebuilds += 1
         for path in gone:
             if self.files.pop(path, None):
                 self._resolver.remove(path)
@@ -108,8 +109,9 @@ class AttachmentIndexer:
             self._is_stale, self.is_partial, self._decided_for = False, bool(unread), conditions
             for listener in self.listeners:
                 listener()
-        latest = {offer[0]: offer for offer in (self._offers.popleft() for _ in list(self._offers))}
-        taken = {p: note for p, stamp, note in latest.values() if self.wanted.get(p) == stamp}
+        offers = [self._offers.popleft() for _ in range(len(self._offers))]
+        latest = {path: (stamp, note) for path, stamp, note in offers}
+        taken = {p: note for p, (stamp, note) in latest.items() if self.wanted.get(p) == stamp}
         empty = {path for path, note in taken.items() if not note}
         self._index.apply(Change(list(filter(None, taken.values())), dropped=empty & self._indexed))
 

@@ -8,7 +8,7 @@ from indexers.graph.facts import unlinked
 from indexers.graph.graph import Graph
 from indexers.graph.identity import entity_of, note_about
 from indexers.graph.lookup import files_named, other_nodes_named
-from indexers.graph.nodes import describe, heading
+from indexers.graph.nodes import describe, name_and_labels
 from indexers.graph.results import EntityProfile, Mention, StatedRelation
 from indexers.graph.schema import (
     DESCRIBES,
@@ -30,18 +30,18 @@ _SHOWN_APART = {"name", "path", "note", "aliases", "description", "folder"}
 
 
 def entity_profiles(
-    view: VaultView, name: str, kind: str, depth: int, limit: int
+    view: VaultView, name: str, type_name: str, depth: int, limit: int
 ) -> list[EntityProfile]:
     """Returns a profile for each node with this name, or else one of its unlinked mentions."""
     with view.lock:
         graph = view.graph()
         groups = _groups(graph, name, view.root)
-        wanted = [keys for keys in groups if not kind or _has_type(graph, keys, kind)]
+        wanted = [keys for keys in groups if not type_name or _has_type(graph, keys, type_name)]
         profiles = [_profile(graph, keys, depth, limit) for keys in wanted[:MAX_PROFILES]]
         # A note that links to one namesake is not an unlinked mention of the other.
         taken = {key for keys in groups for key in keys}
         taken |= {edge.note for key in taken for edge in graph.edges_to(key)}
-    if not groups and not kind:
+    if not groups and not type_name:
         profiles = [EntityProfile(unlinked(name), [], "", [], "", {}, [], [], False)]
     for profile in profiles:
         _add_unlinked(profile, view, taken, limit)
@@ -63,12 +63,14 @@ def _groups(graph: Graph, name: str, root: Path) -> list[list[str]]:
     return [[key, entity_of(key)] if entity_of(key) in graph else [key] for key in mains]
 
 
-def _has_type(graph: Graph, keys: list[str], kind: str) -> bool:
+def _has_type(graph: Graph, keys: list[str], type_name: str) -> bool:
     def bare(text: str) -> str:
         return normal_name(text).replace(" ", "")
 
     nodes = [describe(graph, key) for key in keys]
-    return any(bare(kind) in map(bare, (*n.labels, n.properties.get("type", ""))) for n in nodes)
+    return any(
+        bare(type_name) in map(bare, (*n.labels, n.properties.get("type", ""))) for n in nodes
+    )
 
 
 def _profile(graph: Graph, keys: list[str], depth: int, limit: int) -> EntityProfile:
@@ -103,7 +105,7 @@ def _relations(graph: Graph, keys: list[str], depth: int) -> Iterator[StatedRela
         backward = {e for key in behind for e in graph.edges_to(key) if _is_typed(e)} - seen
         for edge in (*sorted(forward), *sorted(backward - forward)):
             for key in {edge.source, edge.target} - names.keys():
-                names[key] = heading(graph, key)[0]
+                names[key] = name_and_labels(graph, key)[0]
             ends = names[edge.source], edge.type, names[edge.target]
             yield StatedRelation(*ends, edge.note, edge.line, edge.quote)
         seen |= forward | backward

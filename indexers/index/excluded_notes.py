@@ -53,7 +53,9 @@ class ExcludedNotes:
                 yield path
             elif path.endswith(".icloud"):
                 folder, slash, name = path.rpartition("/")
-                self.unreadable.update(filter(self._is_wanted, [folder + slash + name[1:-7]]))
+                evicted = folder + slash + name.removeprefix(".").removesuffix(".icloud")
+                if self._is_wanted(evicted):
+                    self.unreadable.add(evicted)
 
     def _is_wanted(self, path: str) -> bool:
         is_note = is_note_path(path) or is_canvas_path(path)

@@ -48,7 +48,7 @@ def explain_file(
     if protection and for_audience(protection.embedded_under, Audience.USER):
         return FileStatus(path, False, "It is private with the notes that embed it, or used to.")
     if path in listing.notes:
-        reading = read_note(
+        outcome = read_note(
             root,
             ReadJob(
                 path,
@@ -57,14 +57,14 @@ def explain_file(
                 private_lines=protection.private_lines if protection else 0,
             ),
         )
-        if not reading.note:
-            reason = reading.left_out.value if reading.left_out else reading.refused
-            return FileStatus(path, False, reason or reading.unreadable or "It was just deleted.")
+        if not outcome.note:
+            reason = outcome.left_out.value if outcome.left_out else outcome.refused
+            return FileStatus(path, False, reason or outcome.unreadable or "It was just deleted.")
         if not is_indexed(path, listing.notes[path]):
             return FileStatus(
                 path, False, "It is new or changed, and waits for the daemon or `sync`."
             )
-        remarks = ("Indexed.", _restriction(path, policy), reading.note.warning)
+        remarks = ("Indexed.", _restriction(path, policy), outcome.note.warning)
         return FileStatus(path, True, " ".join(filter(None, remarks)))
     if path in listing.attachments:
         if is_indexed(path, listing.attachments[path]):

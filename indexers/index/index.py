@@ -20,6 +20,8 @@ from indexers.vault.note import Kind, Note
 from indexers.vault.paths import is_note_path
 
 _Files = dict[str, bool]  # by path, whether the file has come or gone
+# The graph while it is built, and the state that it is built from.
+_Building = tuple[Future[Graph], _Files, dict[str, Note], dict[str, Facts]]
 
 
 @dataclass
@@ -51,10 +53,7 @@ class Index:
         self.attachments: set[str] = set()
         self.facts: dict[str, Facts] = {}
         self._graph: Graph | None = None
-        # The graph while it is built, and the state that it is built from.
-        self._building: tuple[Future[Graph], _Files, dict[str, Note], dict[str, Facts]] | None = (
-            None
-        )
+        self._building: _Building | None = None
         self._audience_graphs: dict[Audience, Graph] = {}
         # By audience, its projects and the paths that have changed since they were worked out.
         self._projects: dict[Audience, tuple[Visibility, Projects, set[str]]] = {}
@@ -180,7 +179,8 @@ class Index:
     def rebuild_search(self) -> None:
         """Drops the dead rows. For the writer's thread; the old views answer meanwhile."""
         fresh = SearchViews(list(self.notes.values()), {})
-        live, _ = fresh.layout.live_keys(), fresh.keywords  # which waits for tantivy
+        live = fresh.layout.live_keys()
+        _ = fresh.keywords  # waits for tantivy now, so that no search has to
         with self.lock:
             fresh.vectors = [
                 Vectors(old.model, fresh.layout, old.export(live)) for old in self.search.vectors
@@ -212,8 +212,9 @@ class Index:
             change = Change(restamped=[self.notes[path] for path in stale if path in self.notes])
             for note in change.restamped:
                 self._store(note, is_laid_out=False)
-        for listener in self.listeners if change else ():
-            listener(change)
+        if change:
+            for listener in self.listeners:
+                listener(change)
 
     def _has(self, path: str) -> bool:
         return path in self.notes or path in self.attachments

@@ -3,10 +3,10 @@
 from collections.abc import Collection, Iterator, Mapping
 from copy import copy
 
-from indexers.vault.mentions import repository_address
 from indexers.vault.names import folder_key, name_key
 from indexers.vault.note import Kind, Note
 from indexers.vault.projects import Project, ProjectCatalog, core_key, depth_order, tag_key
+from indexers.vault.repositories import repository_address
 
 _MAX_CACHED_NAMES = 500
 

@@ -85,9 +85,8 @@ class ProtectedScanner:
                 (p, n) for p, n in self._indexed.items() if any(within(p, u) for u in unreadable)
             )
             self._protections.assume_present({path: note.stamp for path, note in kept})
-        if unreadable or self._published != (
-            state := (self._protections.version, self._policy.folders)
-        ):
+        state = (self._protections.version, self._policy.folders)
+        if unreadable or state != self._published:
             self._published = None if unreadable else state
             self._policy.set_remembered(self._protections.remembered(self._policy.folders))
 

@@ -22,7 +22,7 @@ from indexers.vault.references import References, references_in
 from indexers.vault.text import decode, read_bytes
 
 _BATCH = 400
-_FILES_PER_REQUEST = 25  # files handed to a worker at a time
+_FILES_PER_REQUEST = 25
 
 
 class ReadJob(Struct, array_like=True):
@@ -49,39 +49,42 @@ class ReadOutcome(Struct):
 
 
 def read_note(root: Path, job: ReadJob) -> ReadOutcome:
-    reading = ReadOutcome(job.path, _distrust_if_recent(job.stamp))
+    outcome = ReadOutcome(job.path, _distrust_if_recent(job.stamp))
     try:
         data = read_bytes(root / job.path)
         if digest(data) != job.known_digest:
-            parsed = parse_note(job.path, reading.stamp, data, job.placement)
+            parsed = parse_note(job.path, outcome.stamp, data, job.placement)
             if job.private_lines or parsed is NotANote.PRIVATE:
-                parsed = _keep_private(reading, job, data, parsed)
+                parsed = _keep_private(outcome, job, data, parsed)
             if isinstance(parsed, Note):
-                reading.note = with_masked_copy(parsed, data)
+                outcome.note = with_masked_copy(parsed, data)
             else:
-                reading.left_out = parsed
+                outcome.left_out = parsed
     except (FileNotFoundError, NotADirectoryError):
-        reading.gone = True
+        outcome.gone = True
     except OSError as error:
-        reading.unreadable = f"Cannot be read: {error.strerror}."
+        outcome.unreadable = f"Cannot be read: {error.strerror}."
     except NotewatchError as error:
-        reading.refused = str(error)
+        outcome.refused = str(error)
     except Exception as error:  # one bad file never stops the rest
-        reading.refused = f"Cannot be parsed ({type(error).__name__}). Please report this."
-    return reading
+        outcome.refused = f"Cannot be parsed ({type(error).__name__}). Please report this."
+    return outcome
 
 
 def _keep_private(
-    reading: ReadOutcome, job: ReadJob, data: bytes, parsed: Note | NotANote
+    outcome: ReadOutcome, job: ReadJob, data: bytes, parsed: Note | NotANote
 ) -> Note | NotANote:
     """A private note stays private until a line that says so is removed."""
     text = decode(data)
     lines, is_marked = count_private_lines(text), parsed is NotANote.PRIVATE
     if not is_marked and lines < job.private_lines and text.strip():
         return parsed
-    reading.references, reading.private_lines = references_in(data), lines or job.private_lines or 1
-    if problem := read_header(text).problem if is_marked else lines and BROKEN_HEADER:
-        reading.refused = f"{problem} It stays private."
+    outcome.references, outcome.private_lines = references_in(data), lines or job.private_lines or 1
+    problem = BROKEN_HEADER if lines else ""
+    if is_marked:
+        problem = read_header(text).problem
+    if problem:
+        outcome.refused = f"{problem} It stays private."
     return NotANote.PRIVATE
 
 
@@ -112,7 +115,7 @@ class ReaderPool:
         shares = [more[i : i + _FILES_PER_REQUEST] for i in range(0, len(more), _FILES_PER_REQUEST)]
         self._ahead = (more, self._threads.map(self._read, shares))
         pairs = zip(jobs, chain.from_iterable(parts), strict=True)
-        return [reading for job, reading in pairs if backlog.get(job.path) == job]
+        return [outcome for job, outcome in pairs if backlog.get(job.path) == job]
 
     def close(self) -> None:
         self._threads.shutdown(cancel_futures=True)

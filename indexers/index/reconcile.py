@@ -19,7 +19,7 @@ from indexers.vault.note import Note, Stamp
 from indexers.vault.obsidian import Conventions, affects_conventions
 from indexers.vault.parse import NotANote
 from indexers.vault.paths import is_note_path, within
-from indexers.vault.references import references_of
+from indexers.vault.references import References, references_of
 from indexers.vault.scan import Listing, check_present
 
 _MIN_FILES_FOR_POOL = 300  # fewer files are read before the workers would have started
@@ -36,9 +36,7 @@ class Reconciler:
         self.follow_symlinks = False
         self.backlog: dict[str, ReadJob] = {}
         # These three are changed under the index's lock, so that others can read them.
-        self.unindexed: dict[
-            str, ReadOutcome
-        ] = {}  # read, and found private, generated or unparsable
+        self.unindexed: dict[str, ReadOutcome] = {}  # found private, generated or unparsable
         self.problems: dict[str, str] = {}
         self.halted: tuple[str, str] | None = None  # the path and cause that stop all indexing
         self.attachments = AttachmentIndexer(root, index, self._is_note_known)
@@ -111,10 +109,10 @@ class Reconciler:
             self._pool = ReaderPool(self.root)
         try:
             if self._pool:
-                readings = self._pool.read_some(self.backlog)
+                outcomes = self._pool.read_some(self.backlog)
             else:
-                readings = [read_note(self.root, j) for j in islice(self.backlog.values(), _BATCH)]
-            self._apply(readings, urgent=False)
+                outcomes = [read_note(self.root, j) for j in islice(self.backlog.values(), _BATCH)]
+            self._apply(outcomes, urgent=False)
         except NotewatchError:  # a worker was killed
             self.close()
             raise
@@ -151,11 +149,11 @@ class Reconciler:
         return is_indexed or path in self.backlog or path in self.unindexed
 
     def _settle_attachments(self) -> None:
-        held = [
-            (p, read, found) for p, read in self.unindexed.items() if (found := read.references)
-        ]
-        private = {path: found for path, read, found in held if not read.follows_image}
-        image_notes = {path: found for path, read, found in held if read.follows_image}
+        private: dict[str, References] = {}
+        image_notes: dict[str, References] = {}
+        for path, outcome in self.unindexed.items():
+            if outcome.references:
+                (image_notes if outcome.follows_image else private)[path] = outcome.references
         self.attachments.settle(private, image_notes, self.backlog)
         self._follow_images(image_notes.keys())
 
@@ -165,7 +163,7 @@ class Reconciler:
         leaving = {path for path in private if path in index.notes and is_note_path(path)}
         with index.lock:
             for path in leaving:
-                self.unindexed[path] = _image_note_reading(index.notes[path])
+                self.unindexed[path] = _image_note_outcome(index.notes[path])
         index.apply(Change(dropped=leaving), urgent=True)
         for path in leaving & self.backlog.keys():  # or it would count as unchanged and indexed
             self.backlog[path] = self._job(path, self.backlog[path].stamp, None)
@@ -272,45 +270,45 @@ class Reconciler:
             if urgent or not self._stale:
                 self._index.policy.set_stale(self._stale)
 
-    def _apply(self, readings: list[ReadOutcome], urgent: bool) -> None:
+    def _apply(self, outcomes: list[ReadOutcome], urgent: bool) -> None:
         index, change = self._index, Change()
         with index.lock:
-            for reading in readings:
-                path = reading.path
-                if reading.unreadable:
-                    self.problems[path] = reading.unreadable
+            for outcome in outcomes:
+                path = outcome.path
+                if outcome.unreadable:
+                    self.problems[path] = outcome.unreadable
                     continue
                 self.unindexed.pop(path, None)
-                if reading.note and path in index.policy.attachments.private:
-                    reading = _image_note_reading(reading.note)
-                if reading.left_out is NotANote.PRIVATE:
+                if outcome.note and path in index.policy.attachments.private:
+                    outcome = _image_note_outcome(outcome.note)
+                if outcome.left_out is NotANote.PRIVATE:
                     index.policy.private_notes.add(path)
                 else:
                     index.policy.private_notes.discard(path)
-                if reading.note:
-                    change.put.append(reading.note)
-                elif reading.left_out or reading.refused:
-                    self.unindexed[path] = reading
+                if outcome.note:
+                    change.put.append(outcome.note)
+                elif outcome.left_out or outcome.refused:
+                    self.unindexed[path] = outcome
                     if path in index.notes:
                         change.dropped.add(path)
-                elif not reading.gone and index.notes[path].stamp != reading.stamp:
-                    change.restamped.append(index.notes[path].updated(stamp=reading.stamp))
-        for reading in readings:
-            if reading.note or reading.private_lines:
-                self.protections.change(reading.path, private_lines=reading.private_lines)
+                elif not outcome.gone and index.notes[path].stamp != outcome.stamp:
+                    change.restamped.append(index.notes[path].updated(stamp=outcome.stamp))
+        for outcome in outcomes:
+            if outcome.note or outcome.private_lines:
+                self.protections.change(outcome.path, private_lines=outcome.private_lines)
         index.apply(change, urgent)
-        for reading in readings:
-            del self.backlog[reading.path]
-        self._clear_stale({reading.path for reading in readings}, urgent)
+        for outcome in outcomes:
+            del self.backlog[outcome.path]
+        self._clear_stale({outcome.path for outcome in outcomes}, urgent)
         self._settle_attachments()
         self._scanner.publish()
         self.protections.save()
         # Whether a vanished file was deleted, or its drive has gone, is the scan's to say.
-        if gone := {reading.path for reading in readings if reading.gone}:
+        if gone := {outcome.path for outcome in outcomes if outcome.gone}:
             self.compare(gone)
 
 
-def _image_note_reading(note: Note) -> ReadOutcome:
-    reading = ReadOutcome(note.path, note.stamp, left_out=NotANote.PRIVATE, follows_image=True)
-    reading.references = references_of(note)
-    return reading
+def _image_note_outcome(note: Note) -> ReadOutcome:
+    outcome = ReadOutcome(note.path, note.stamp, left_out=NotANote.PRIVATE, follows_image=True)
+    outcome.references = references_of(note)
+    return outcome

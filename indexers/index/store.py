@@ -194,12 +194,8 @@ class Store:
             ):
                 worker.call(Compact(), type(None))
                 self.writes_since_compaction = 0
-        self._notes, self._unusable_rows, self._attempted, self._needs_purge = (
-            notes,
-            [],
-            set(),
-            False,
-        )
+        self._notes, self._unusable_rows = notes, []
+        self._attempted, self._needs_purge = set(), False
         for model, vectors in fresh.items():
             self._add_keys(model, list(vectors))
         for model, keys in orphans.items():

@@ -35,8 +35,9 @@ class ReadResults:
 
     def put(self, path: str, result: ReadResult) -> None:
         with self._lock:
-            self._is_saved &= self._all().get(path_id(path)) == result
-            self._all()[path_id(path)] = result
+            if self._all().get(path_id(path)) != result:
+                self._all()[path_id(path)] = result
+                self._is_saved = False
 
     def keep_only(self, paths: Iterable[str]) -> None:
         with self._lock:

@@ -92,15 +92,13 @@ class MemoryWriter:
             notes = [note for note in self._view.notes() if is_note_path(note.path)]
             listed = {path for t in targets if (path := self._view.resolve(t, MEMORY_FILE))}
         incoming = self._backlinks(notes)
-        fixed_text = "\n".join(
-            [own_text, *rules]
-        ).strip()  # the line counts towards the file's limits
+        fixed_text = "\n".join([own_text, *rules]).strip()  # both count towards the file's limits
         rendering = render(
             notes, self._view.projects(), fixed_text, listed, incoming, self._free_page_path
         )
         rendering.lines.extend(rules)
         self._cached = (cache_key, rendering)
-        return self._cached[1]
+        return rendering
 
     def _backlinks(self, notes: list[Note]) -> dict[str, int]:
         """Counts links to each note, releasing the lock often so that searches go on."""
@@ -144,6 +142,6 @@ def _is_page(path: Path) -> bool:
 def _create_or_update(path: Path, initial: bytes, change: Callable[[bytes], bytes]) -> None:
     if not path.exists():
         with suppress(FileExistsError):
-            return create_file(path, change(initial))
+            create_file(path, change(initial))
+            return
     update_file(path, change)
-    return None

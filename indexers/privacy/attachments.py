@@ -13,7 +13,7 @@ _TRASH = ".trash/"
 
 
 # For each audience, the files that were held back with their notes, and whether those embedded
-# them or only linked to them. The user's are the private ones.
+# them or only linked to them. Those under `Audience.USER` are the private ones.
 HeldAttachments = Mapping[Audience, Mapping[str, bool]]
 
 
@@ -109,7 +109,9 @@ class AttachmentVisibility:
             return found
 
         affected = reachable(held | remembered.keys(), set()) | remembered.keys()
-        return affected and affected - reachable(embeds.keys() - held - affected, held)
+        if not affected:
+            return set()
+        return affected - reachable(embeds.keys() - held - affected, held)
 
 
 def is_in_trash(path: str) -> bool:

@@ -78,7 +78,7 @@ def _changed_values(before: Any, after: Any) -> Iterator[str]:
     if isinstance(before, list):
         for pair in zip(before, after, strict=False):
             yield from _changed_values(*pair)
-    elif after == MASK != before:
+    elif after == MASK and before != MASK:
         yield from (line for line in str(before).split("\n") if len(line) > 3)
 
 

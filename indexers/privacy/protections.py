@@ -122,7 +122,8 @@ class Protections:
                         self._put(path, self._with_rules(path, new, rules, are_rules_trusted=False))
                         known |= {token(audience, path)}
             self.shared = replace(shared, seen=known)
-            self.version += self.shared != before
+            if self.shared != before:
+                self.version += 1
             return not unknown.isdisjoint(known)
 
     def change(self, path: str, **fields: object) -> None:
@@ -181,10 +182,7 @@ class Protections:
                     self._saved_version, self.problem = self.version, ""
 
     def _forget_missing(self, paths: Collection[str], entries: Entries) -> None:
-        """Marks files as gone.
-
-        Their protections stay, since a file may come back from the trash.
-        """
+        """Marks files as gone. Their protections stay, since one may come back from the trash."""
         folders = tuple(f"{p}/" for p in paths if p in self._entries and not self._entries[p])
         missing = [path for path in paths if path in self._entries]
         if "" in paths or folders:
@@ -201,13 +199,12 @@ class Protections:
     ) -> None:
         paths = {text_id(path): path for path in self._entries} if moved else {}
         for origin in origins:
-            path = paths.get(key := origin.paths[-1])
-            is_folder_gone = origin.is_folder and file_identity(f"{self._root}/{path}") != (
-                origin.identity
-            )
-            if path is None or is_folder_gone:
+            key = origin.paths[-1]
+            if (path := paths.get(key)) is None:
                 self._all.pop(key, None)
-                self.present.pop(path or "", None)
+            elif origin.is_folder and file_identity(f"{self._root}/{path}") != origin.identity:
+                self._all.pop(key, None)  # another folder has taken its name
+                self.present.pop(path, None)
         sources = set(map(id, origins))
         for path, protection in moved.items():
             if (old := self._all.get(text_id(path))) and id(old) not in sources:
@@ -235,7 +232,8 @@ class Protections:
                 path, old or _new_protection(path, stamp), rules, are_rules_trusted
             )
             if path in changed or not new.identity:
-                before, new = new.identity and new.content, self._fingerprinted(path, new)
+                before = new.content if new.identity else 0
+                new = self._fingerprinted(path, new)
                 if new.is_held_back and new.content not in (0, before):
                     with_new_content.append(new)
             self._put(path, new)
@@ -266,8 +264,10 @@ class Protections:
 
     def _release_identical_files(self, with_new_content: list[Protection]) -> None:
         """Marks unprotected files with the same content, such as a template, as no copies."""
+        if not with_new_content:
+            return
         sizes, contents = {p.size for p in with_new_content}, {p.content for p in with_new_content}
-        for path, stamp in self._entries.items() if with_new_content else ():
+        for path, stamp in self._entries.items():
             if stamp and stamp.size in sizes and path not in self.present:
                 identical = self._fingerprinted(
                     path, replace(_new_protection(path, stamp), is_released=True)
@@ -299,7 +299,8 @@ class Protections:
         if new.is_held_back or new.is_released:
             if new.rules and new.is_released and not new.released:
                 new.is_released = False
-            self.version += self.present.get(path) != new
+            if self.present.get(path) != new:
+                self.version += 1
             self._all[key] = self.present[path] = new
         elif self._all.pop(key, None):
             self.version += 1

@@ -158,5 +158,10 @@ def _calendar_period(back: int, unit: str, today: date) -> Period:
 
 
 def _start_of(unit: str, day: date) -> date:
-    starts = {"week": day - timedelta(day.weekday()), "month": day.replace(day=1)}
-    return (starts | {"year": day.replace(month=1, day=1)}).get(unit, day)
+    starts = {
+        "day": day,
+        "week": day - timedelta(day.weekday()),
+        "month": day.replace(day=1),
+        "year": day.replace(month=1, day=1),
+    }
+    return starts[unit]

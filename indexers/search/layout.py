@@ -17,6 +17,7 @@ from indexers.search.packing import pack_notes
 from indexers.search.vector_keys import Keys
 from indexers.vault.chunks import embedded_text
 from indexers.vault.note import Kind, Note
+from indexers.vault.paths import is_note_path
 
 _SHORT_CHARS = 300
 
@@ -120,6 +121,6 @@ def _is_short(note: Note) -> bool:
     """Whether it states one thing, as a memory does."""
     if len(note.chunks) > 1 or note.kind in (Kind.TEMPLATE, Kind.JOURNAL):
         return False
-    if not note.path.lower().endswith(".md"):  # a few words in a picture
+    if not is_note_path(note.path):  # a few words in a picture
         return False
     return note.kind is Kind.MEMORY or 0 < len(note.chunks[0].text) <= _SHORT_CHARS

@@ -45,7 +45,7 @@ def correct_typos(views: SearchViews, text: str, query: Query, visibility: Visib
 
 
 def _max_edits(word: str) -> int:
-    return 1 + (len(word) >= 8)
+    return 2 if len(word) >= 8 else 1
 
 
 def edit_distance(a: str, b: str, max_edits: int) -> int:

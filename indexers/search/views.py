@@ -15,7 +15,7 @@ from indexers.search.keywords import Keywords, KeywordWriter
 from indexers.search.layout import Layout
 from indexers.search.note_terms import NoteTerms, note_terms
 from indexers.search.vectors import Vectors
-from indexers.vault.note import Note
+from indexers.vault.note import Kind, Note
 
 _MAX_CACHED_MASKS = 32
 _BATCH = 500
@@ -119,3 +119,7 @@ class SearchViews:
             del self._masks[next(iter(self._masks))]
         passing: NDArray[np.bool_] = mask.passing.values & self.layout.alive.values
         return passing
+
+    def visible_without_journal(self, visibility: Visibility) -> NDArray[np.bool_]:
+        """Journal notes mention every file and subject, but are no source on any."""
+        return self.visible(visibility, "not the journal", lambda n: n.kind is not Kind.JOURNAL)

@@ -1,7 +1,7 @@
 """Cutting a note into passages along its headings and paragraphs."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from urllib.parse import unquote
 from zlib import crc32
 
@@ -25,8 +25,7 @@ _URL = re.compile(r"\b(?:https?://|www\.)\S+")
 def make_chunks(blocks: list[Block]) -> list[Chunk]:
     chunks = []
     for headings, line, section in _sections(blocks):
-        parts = [part for block in section for part in _split_long_block(block)]
-        for number, group in enumerate(_pack(parts)):
+        for number, group in enumerate(_groups(section)):
             start = group[0].line if number or not line else line
             chunks.append(Chunk(start, headings, _join(group), _target_words(group)))
     return chunks
@@ -50,9 +49,7 @@ def make_entry_chunks(blocks: list[Block], mentions: Mentions) -> list[Chunk]:
             entry_trail = (*trail, label.text) if label and is_entry else trail
             label_mentions = mentions.of_heading(label) if label and is_entry else ()
             names = (*(mentions.of(run) if is_entry else ()), *label_mentions, *section_mentions)
-            for group in (
-                _pack([part for block in run for part in _split_long_block(block)]) if run else ()
-            ):
+            for group in _groups(run):
                 text, targets = _join(group), _target_words(group)
                 chunks.append(Chunk(group[0].line, entry_trail, text, targets, "", is_entry, names))
     return chunks
@@ -118,6 +115,12 @@ def _sections(blocks: list[Block]) -> Iterator[tuple[tuple[str, ...], int, list[
 def _has_own_text(heading: Block) -> bool:
     """Whether a heading is too long for the trail, or has links. A paragraph above `---` is one."""
     return len(heading.text) > MAX_HEADING_CHARS or bool(heading.targets)
+
+
+def _groups(blocks: list[Block]) -> Iterable[list[Block]]:
+    """The blocks, cut and joined so that each group fits in a chunk."""
+    parts = [part for block in blocks for part in _split_long_block(block)]
+    return _pack(parts) if parts else ()
 
 
 def _size(text: str) -> int:

@@ -73,7 +73,7 @@ def note_date(
     # Of the languages that we know, only English is written with the month first.
     order = placement.date_order or ("" if language in ("", "english", "cjk") else "day first")
     named = find_date(stem(path), order) or _in_folders(path)
-    is_name = bool(named) and _is_empty_or_weekday(named.rest if named else "")
+    is_name = named is not None and _is_empty_or_weekday(named.rest)
     if named and named.day and is_name:
         return NoteDate(named.day, True)
     found = list(filter(None, _candidates(named, properties, values, blocks, order)))

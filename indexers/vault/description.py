@@ -113,10 +113,10 @@ def first_sentence(blocks: list[Block]) -> str:
         text = " ".join(shown.split())
         words = sum(not w.isdigit() for w in WORD_OR_LETTER.findall(_NOT_PROSE.sub("", text)))
         sentence = _SENTENCE.match(text)
-        is_data = _LABEL.match(text) and not sentence
+        is_path = text.isascii() and " " not in text
+        is_data = is_path or (_LABEL.match(text) and not sentence)
         is_links = words <= 6 * len(block.targets) and not sentence
         is_prose = block.kind == "paragraph" or (words >= 5 and shown == block.text)
-        is_data = is_data or (text.isascii() and " " not in text)  # a path
         if words >= 3 and is_prose and not is_data and not is_links:
             opening = _opening(text, next((b for b in blocks if b.line > block.line), None))
             is_remark = len(opening) < _REMARK_CHARS and opening.isascii() and opening[-1] in ".!"
@@ -140,21 +140,19 @@ def _opening(text: str, following: Block | None) -> str:
 
 def _content(blocks: list[Block]) -> Iterator[Block]:
     """Yields the prose: no headings, code, tables, fields, scripts or tables of contents."""
-    in_script, skipped = False, 0
+    in_script = is_skipping = follows_label = False
     for block in blocks:
         text = block.text[: 4 * MAX_DESCRIPTION_CHARS]
         if in_script or "<%" in text:  # a Templater script can span paragraphs
             text, start, _ = _TEMPLATER.sub("", f"<%{text}" if in_script else text).partition("<%")
             in_script = bool(start) and "%>" not in block.text[4 * MAX_DESCRIPTION_CHARS :]
         if len(text) < 30 and name_key(text) in _BOILERPLATE_HEADINGS:
-            skipped = 1  # the paragraph or list that follows
+            is_skipping = follows_label = True  # the short paragraph or the list that follows
             continue
-        if skipped and block.kind != "heading":
-            is_skipped = block.kind == "item" or (skipped == 1 and len(text) < 80)
-            skipped = 2 if is_skipped else 0
-            if is_skipped:
-                continue
-        skipped = 0
+        is_value = follows_label and block.kind != "heading" and len(text) < 80
+        is_skipping, follows_label = is_skipping and (is_value or block.kind == "item"), False
+        if is_skipping:
+            continue
         is_contents = block.targets and all(target.startswith("#") for target in block.targets)
         if block.kind == "paragraph" or (block.kind == "item" and not is_contents):
             lines = [line for line in text.split("\n") if not _is_data(line.strip())]

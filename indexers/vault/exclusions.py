@@ -12,8 +12,6 @@ from indexers.vault.ignore_files import IGNORE_FILE, OBSIDIAN, IgnoreRule, Ignor
 from indexers.vault.paths import fold
 from indexers.vault.text import read_bytes
 
-__all__ = ["IGNORE_FILE", "Exclusions", "affects_exclusions"]
-
 ANY_NOTE = "\x01.md"  # a rule that matches this name in a folder covers the folder
 _RULE_FILE = re.compile(
     r"\.[^/]+(/app\.json)?|([^./][^/]*/)+(\.notewatchignore|\.git|\.obsidian(/app\.json)?)"
@@ -108,7 +106,7 @@ class Exclusions:
             scopes = scopes + [scope._replace(top=top) for scope in self._scopes[""]]
             worktrees = [*worktrees, top]
         if _has_rule_files(full):
-            rules = IgnoreRules(Path(full), is_inner=True)
+            rules = IgnoreRules(Path(full), is_other_vault=True)
             self.problems = self.problems | {top + p: why for p, why in rules.problems.items()}
             scopes = [*scopes, _Scope(rules, top)]
         self._worktrees[folder], self._scopes[folder] = worktrees, scopes
@@ -130,6 +128,6 @@ def _outer_scopes(root: Path) -> Iterator[_Scope]:
     """Yields the rules of the vaults around this one, unless they exclude all of it."""
     for outer in root.parents:
         if _has_rule_files(str(outer)):
-            rules, prefix = IgnoreRules(outer, is_inner=True), f"{root.relative_to(outer)}/"
+            rules, prefix = IgnoreRules(outer, is_other_vault=True), f"{root.relative_to(outer)}/"
             if not rules.matching(fold(prefix + ANY_NOTE), is_folder=False):
                 yield _Scope(rules, prefix=prefix)

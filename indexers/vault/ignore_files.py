@@ -33,8 +33,8 @@ class IgnoreRule(NamedTuple):
 class IgnoreRules:
     """Matching ignores case and Unicode form, so that a rule errs towards excluding."""
 
-    def __init__(self, root: Path, is_inner: bool = False) -> None:
-        """Raises if the rules are unreadable. An inner vault is excluded whole instead."""
+    def __init__(self, root: Path, is_other_vault: bool = False) -> None:
+        """Raises if the rules are unreadable. An inner or outer vault's then match everything."""
         self.problems: dict[str, str] = {}
         self.sources: dict[str, str] = {}
         self.all: list[IgnoreRule] = []
@@ -48,7 +48,7 @@ class IgnoreRules:
             for name in files:
                 self._add_obsidian_filters(name, self.sources[name])
         except UnreadableRulesError as error:
-            if not is_inner:
+            if not is_other_vault:
                 raise
             self.problems[error.path] = "Its folder is not indexed until this file can be read."
             self._filters[IgnoreRule(OBSIDIAN, "")] = ""

@@ -3,14 +3,10 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import Any
 
 from indexers.vault.body import Block
-from indexers.vault.labelled import LabelledValue
-from indexers.vault.names import name_keys
 from indexers.vault.note import Link
 from indexers.vault.paths import stem
-from indexers.vault.properties import lookup, texts
 from indexers.vault.syntax.tags import TAG_NAME
 
 _TAG = re.compile(rf"(?<!\S)#(?:{TAG_NAME})")
@@ -18,18 +14,6 @@ _FIELD = re.compile(r"\bproject::? *([^\n\])#,;]{1,60})", re.IGNORECASE)
 _PREFIX = re.compile(
     r"(?:\[.\] )?(?:\d\d?:\d\d )?(?:\[([^\]]{2,40})\]|([^:\n]{2,40}?)(?::| [-–—])) "
 )
-_REPOSITORY_LABELS = ("repo", "repos", "repository", "repositories", "github", "gitlab", "remote")
-_IN_TEXT = {*_REPOSITORY_LABELS, *name_keys("repositório repositorio dépôt git-repo 仓库")}
-_ADDRESS = re.compile(
-    r"\b(?:git(?:hub|lab)?(?:\.[\w-]+){1,4}|bitbucket\.org|codeberg\.org)[:/][\w.~-]+/[\w.-]*\w"
-)
-# "Repo `sprig`." or "The code is in `acme/web`, and ...": a name that ends its clause.
-_IN_PROSE = re.compile(
-    r"\b(?:[Rr]epo(?:sitory)?(?: is(?: called)?)?:?|[Cc]ode (?:is|lives) (?:in|at)) "
-    r"([\w./:@-]*\w)(?=[.,;)](?!\S)|$| \()"
-)
-_SEPARATOR = re.compile(r"\s*[,;]\s*")
-_MAX_REPOSITORIES = 8
 
 
 class Mentions:
@@ -55,35 +39,3 @@ class Mentions:
     def of_heading(self, heading: Block) -> tuple[str, ...]:
         """`## Atlas` in a daily note names the project of the bullets below it."""
         return (*self.of([heading]), heading.text[:60])
-
-
-def repository_address(text: str) -> str:
-    """`git@github.com:acme/web.git` and `https://github.com/acme/web/` give `acme/web`."""
-    if address := _ADDRESS.search(text):
-        path = re.split("[:/]", text[address.start() :].split()[0].partition("/-/")[0])[1:]
-        parts = re.split("[:/]", address[0])[1:] if "github" in address[0] else path
-    else:
-        parts = re.split("[:/]", text)
-    return (
-        "/".join([part for part in parts if part][-2:]).rstrip(".,)").removesuffix(".git").lower()
-    )
-
-
-def repositories(
-    properties: dict[str, Any], values: list[LabelledValue], blocks: list[Block], is_project: bool
-) -> tuple[str, ...]:
-    """Returns the repositories that a note says it is about.
-
-    In a project's note that names none, any repository address in its text counts.
-    """
-    stated = list(texts([lookup(properties, key) for key in _REPOSITORY_LABELS]))
-    stated += [found.value for found in values if found.label in _IN_TEXT]
-    names = [name for text in stated for name in _SEPARATOR.split(text[:500]) if name]
-    found = [m[0] if (m := re.search(r"\S*\w[/:]\S+", name)) else name for name in names]
-    found = [name for name in found if " " not in name]
-    opening = " ".join(block.text[:600] for block in blocks[:6] if block.kind != "code")
-    found += _IN_PROSE.findall(opening)
-    if is_project and not any("/" in name for name in found):
-        shown = [*texts(properties), *(t for b in blocks[:60] for t in (b.text, *b.targets))]
-        found += [address for text in shown for address in _ADDRESS.findall(text[:5000])]
-    return tuple(dict.fromkeys(filter(None, map(repository_address, found))))[:_MAX_REPOSITORIES]

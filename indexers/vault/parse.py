@@ -18,10 +18,11 @@ from indexers.vault.inline import read_inline
 from indexers.vault.kinds import is_folder_note, note_kind
 from indexers.vault.labelled import labelled_values
 from indexers.vault.language import detect_language
-from indexers.vault.mentions import Mentions, repositories
+from indexers.vault.mentions import Mentions
 from indexers.vault.note import Chunk, Kind, Link, Note, Placement, Stamp
 from indexers.vault.paths import fold, stem
 from indexers.vault.properties import is_yes, lookup, read_header, scalar, texts
+from indexers.vault.repositories import repositories
 from indexers.vault.status import read_status
 from indexers.vault.syntax.tags import TAG_NAME
 from indexers.vault.tasks import read_tasks

@@ -28,7 +28,7 @@ class Listing:
     notes: dict[str, Stamp] = field(default_factory=dict)
     attachments: dict[str, Stamp] = field(default_factory=dict)
     folders: set[str] = field(default_factory=set)
-    temporary_files: list[str] = field(default_factory=list)  # our own temporary files
+    temporary_files: list[str] = field(default_factory=list)  # only our own
     problems: dict[str, str] = field(default_factory=dict)
     # Files and folders that could not be read. What the index has of them is kept.
     unreadable: set[str] = field(default_factory=set)

@@ -47,9 +47,9 @@ def normalise(text: str) -> str:
     """Converts to NFC. Long runs of accents are dropped first: NFC sorts them in quadratic time."""
     if text.isascii():
         return text
-    text = _SYMBOL_RUN.sub(lambda run: "".join(filter(_is_no_mark, run[0])), text)
+    text = _SYMBOL_RUN.sub(lambda run: "".join(filter(_is_not_mark, run[0])), text)
     return unicodedata.normalize("NFC", text)
 
 
-def _is_no_mark(character: str) -> bool:
+def _is_not_mark(character: str) -> bool:
     return unicodedata.category(character)[0] != "M"

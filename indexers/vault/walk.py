@@ -9,7 +9,7 @@ def walk(
     root: Path,
     top: str,
     skips_folder: Callable[[str], object],
-    on_error: Callable[[str], object] = str,
+    on_error: Callable[[str], object] = lambda _: None,
 ) -> Iterator[str]:
     """All paths are relative to `root`. `on_error` gets each folder that cannot be listed."""
     start = len(str(root)) + 1

@@ -58,7 +58,8 @@ class Statement:
         parts = [""]
         for position, (token, piece) in enumerate(zip(self.tokens, self.pieces, strict=True)):
             would_join = parts[-1].endswith("_") and token.kind in ("word", "number")
-            parts += (token.space or " " * would_join, piece + self._after.get(position, ""))
+            space = token.space or (" " if would_join else "")
+            parts += (space, piece + self._after.get(position, ""))
         return "".join(parts)
 
     def restore(self, texts: list[str]) -> list[str]:

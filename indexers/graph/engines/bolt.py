@@ -43,7 +43,8 @@ def _node(kind: str, key: str = "", name: str = "n") -> str:
 
 
 def _each_node(key: str = "") -> str:
-    return "CALL () {%s}" % " UNION ALL ".join(f"MATCH {_node(k, key)} RETURN n" for k in KINDS)  # noqa: UP031
+    union = " UNION ALL ".join(f"MATCH {_node(kind, key)} RETURN n" for kind in KINDS)
+    return f"CALL () {{{union}}}"
 
 
 class Bolt:

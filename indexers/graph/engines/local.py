@@ -23,7 +23,7 @@ class LocalEngine:
         with self._replicas.use(wait=timeout + GRACE_SECONDS) as replicas:
             try:
                 replica = _current(replicas, graph)
-                statement.normalise_names(replica.words)
+                statement.normalise_names(replica.names)
                 for_kglite(statement)
                 return replica.ask(statement, limit, timeout)
             except Exception as error:

@@ -67,7 +67,7 @@ class RemoteEngine:
                 nodes, _ = replica.call(Count(key, seconds=_PROBE_SECONDS), tuple[int, int])
                 if not nodes:
                     raise NotewatchError("The graph has gone from Neo4j. It will be sent again.")
-            statement.normalise_names(replica.words)
+            statement.normalise_names(replica.names)
             for_neo4j(statement, self._login.vault)
             try:
                 return replica.ask(statement, limit, timeout)

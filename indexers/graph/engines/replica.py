@@ -41,13 +41,11 @@ class Replica:
     def __init__(self, graph: Graph, engine: str) -> None:
         self.graph = graph
         self.stored: dict[str, StoredNode] = {}
-        self.words: set[str] = set()  # every label, type and property name that it has met
+        self.names: set[str] = set()  # every label, type and property name that it has met
         self.is_compared = self._is_sending = False
-        self._changed: set[str] = set()
         self._gone: set[str] = set()
         self._worker = Worker(f"{__package__}.{engine}")
-        with graph.lock:
-            graph.watchers.append(self._changed)
+        self._changed = graph.watch()
 
     def backlog(self) -> int:
         return len(self._changed) + len(self._gone)
@@ -105,8 +103,7 @@ class Replica:
         self._worker.kill()
 
     def close(self) -> None:
-        with self.graph.lock:
-            self.graph.watchers = [w for w in self.graph.watchers if w is not self._changed]
+        self.graph.unwatch(self._changed)
         self._worker.close()
 
     def _compare_some(self, change: Apply, compared: set[str]) -> bool:
@@ -132,7 +129,7 @@ class Replica:
 
     def _compare_node(self, key: str, change: Apply) -> None:
         node = describe(self.graph, key)
-        self.words.update(node.labels, node.properties)
+        self.names.update(node.labels, node.properties)
         stored = self.stored.setdefault(key, StoredNode(0, ()))
         if (wanted := _digest(node)) != stored.digest:
             old = [label for label in stored.labels if label not in node.labels]
@@ -145,7 +142,7 @@ class Replica:
         if old := [each for each, count in stored.items() if count > 1 or each not in wanted]:
             change.old_edges.append((key, old))
         for each, edge in wanted.items():
-            self.words.add(edge.type)
+            self.names.add(edge.type)
             if stored[each] != 1:
                 if edge.target not in self.stored:
                     self._compare_node(edge.target, change)

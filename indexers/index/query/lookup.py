@@ -6,10 +6,8 @@ from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
-from numpy.typing import NDArray
 
 from indexers.index.index import Index
-from indexers.index.query.search import is_not_journal
 from indexers.models.embedder import Vector
 from indexers.privacy.masked_notes import masked_chunk
 from indexers.privacy.policy import Visibility
@@ -41,7 +39,7 @@ class Lookup:
         """The notes that have these words in a row. Empty if more than `limit` do."""
         with self._index.lock:
             views = self._index.search
-            own = self._visible_without_journal()
+            own = views.visible_without_journal(self._visibility)
             spellings = self._spellings(words(phrase, in_query=True))
             slots = views.keywords.with_phrases([spellings]) if spellings else np.zeros(0, int)
             slots = slots[own[slots]]
@@ -102,7 +100,8 @@ class Lookup:
             layout = views.layout
             if not views.vectors or len(vector) != views.vectors[0].model.calibration.dimensions:
                 return []
-            allowed = self._visible_without_journal() & (layout.days.values > after.encode())
+            is_later = layout.days.values > after.encode()
+            allowed = views.visible_without_journal(self._visibility) & is_later
             rows = np.flatnonzero(allowed[layout.owners.values])
             if not len(rows):
                 return []
@@ -117,10 +116,6 @@ class Lookup:
         if self._visibility.masks:
             found = [NoteChunk(note.masked or note, masked_chunk(note, c)) for note, c in found]
         return list(zip(found, cosines[best].tolist(), strict=True))
-
-    def _visible_without_journal(self) -> NDArray[np.bool_]:
-        """By slot. Journal notes mention every file and subject, but are no source on any."""
-        return self._index.search.visible(self._visibility, "not the journal", is_not_journal)
 
     def _spellings(self, parts: list[str]) -> Spellings:
         """Only those whose every word is in some note."""

@@ -24,7 +24,7 @@ from indexers.search.topic import TopicSignals, topic_signals
 from indexers.search.views import SearchViews
 from indexers.search.word_search import WordSearch
 from indexers.vault.image_files import is_image_path
-from indexers.vault.note import DEPRECATED, SUPERSEDED, Chunk, Kind, Note
+from indexers.vault.note import DEPRECATED, SUPERSEDED, Chunk, Kind
 
 _OUTDATED = (SUPERSEDED, DEPRECATED)
 _OUTDATED_SHARE = 0.6
@@ -103,7 +103,7 @@ def find(
         if not views.layout.slots:
             return found
         if is_prompt:  # recall is never given the journal, so its growth must not sway recall
-            own = views.visible(visibility, "not the journal", is_not_journal)
+            own = views.visible_without_journal(visibility)
             found.passages = int(own[views.layout.owners.values].sum())
         allowed = views.visible(visibility, key, test) if test else views.visible(visibility)
         ranking = Ranking(views, found.weights, allowed, k)
@@ -120,7 +120,7 @@ def find(
             ranking.add_words(words)
         ranked = ranking.best()
         if any(entry.note.kind is Kind.JOURNAL for entry in ranked):
-            others = views.visible(visibility, "not the journal", is_not_journal)
+            others = views.visible_without_journal(visibility)
             ranked = _with_non_journal_candidates(ranked, ranking, others, words)
             model = views.vectors[0].model if vector is not None else None
             ranked = _demote_journal(ranked, found.passages, model)
@@ -177,10 +177,6 @@ def _with_own_entries(
             yield hit
 
 
-def is_not_journal(note: Note) -> bool:
-    return note.kind is not Kind.JOURNAL
-
-
 def _with_non_journal_candidates(
     ranked: list[Ranked], ranking: Ranking, others: Mask, words: WordSearch | None
 ) -> list[Ranked]:
@@ -200,9 +196,9 @@ def _demote_journal(ranked: list[Ranked], passages: int, model: Embedder | None)
 
     A lower score alone would not do, since the journal has the very words in which the user asks.
     """
-    own = [entry for entry in ranked if is_not_journal(entry.note)]
+    own = [entry for entry in ranked if entry.note.kind is not Kind.JOURNAL]
     is_answered = own and not nothing_fits(own[:1], passages, model)
-    journal = in_order(entry for entry in ranked if not is_not_journal(entry.note))
+    journal = in_order(entry for entry in ranked if entry.note.kind is Kind.JOURNAL)
     for position, entry in enumerate(journal):
         entry.score -= abs(entry.score) * (1 - _JOURNAL_SHARE)
         if is_answered:

@@ -1,7 +1,7 @@
 """Notes that are like a given one, and not yet linked to it."""
 
 from indexers.index.index import Index
-from indexers.index.query.search import Hit, demote_outdated, is_not_journal, with_passages
+from indexers.index.query.search import Hit, demote_outdated, with_passages
 from indexers.privacy.policy import Visibility
 from indexers.search import weights
 from indexers.search.query import parse_query
@@ -13,7 +13,7 @@ def find_similar(index: Index, note: Note, k: int, visibility: Visibility) -> li
     with index.lock:
         views = index.search
         slots = views.layout.slots
-        allowed = views.visible(visibility, "not the journal", is_not_journal).copy()
+        allowed = views.visible_without_journal(visibility).copy()
         if note.path not in slots:  # deleted just now
             return []
         linked = {note.path, *index.graph.outgoing(note.path), *index.graph.incoming(note.path)}

@@ -13,7 +13,7 @@ class MediaRequest(Struct):
 
 
 class OcrResult(Struct):
-    format: str = ""  # a key of `files.ENDINGS`
+    format: str = ""  # a key of `image_files.ENDINGS`
     taken: str = ""
     text: str = ""
     headline: str = ""

@@ -38,10 +38,8 @@ class MediaReader:
         return self._request(MediaRequest("pages", address=str(file))).pages
 
     def scan(self, file: Path, page: int) -> str:
-        return (
-            self._request(MediaRequest("scan", address=str(file), page=page)).ocr_result
-            or OcrResult()
-        ).text
+        result = self._request(MediaRequest("scan", address=str(file), page=page)).ocr_result
+        return result.text if result else ""
 
     def release(self) -> None:
         """Ends the worker until the next request."""

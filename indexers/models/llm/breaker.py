@@ -68,7 +68,8 @@ class Breaker:
                 )
             return
         bad_answer = failure is Failure.REQUEST
-        count = 1 + (old.count if bad_answer == (old.failure == Failure.REQUEST.name) else 0)
+        was_bad_answer = old.failure == Failure.REQUEST.name  # these are counted apart
+        count = old.count + 1 if bad_answer == was_bad_answer else 1
         if failure in _PERSISTENT:
             pause = 900 * 2 ** min(count - 1, 10)
         elif bad_answer:

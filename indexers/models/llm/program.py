@@ -54,8 +54,9 @@ class Program:
                 _kill(process)
         lines = []
         for line in out.split(b"\n"):
-            with suppress(ValueError):
-                lines += [json.loads(line)] if line.startswith(b"{") else []
+            if line.startswith(b"{"):
+                with suppress(ValueError):
+                    lines.append(json.loads(line))
         error_output = err.decode(errors="replace").strip()[-200:]
         return lines, error_output or f"It ended with status {process.returncode}."
 

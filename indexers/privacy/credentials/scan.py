@@ -28,14 +28,16 @@ def find_credentials(text: str) -> Iterator[Span]:
             continue
         for shape in _SHAPES_OF[word]:
             if span := shape.find(text, start):
-                found_to = span[1] if span[0] == start else found_to
+                if span[0] == start:
+                    found_to = span[1]
                 yield span
         kind = _KIND_OF[word]
         if not kind or not (end := _label_end(text, start, end)):
             continue
         label = FoundLabel(text, start, end, kind)
         for span in label.values_in_line():
-            found_to = max(found_to, span[1]) if span[1] - span[0] > 200 else found_to
+            if span[1] - span[0] > 200:
+                found_to = max(found_to, span[1])
             yield span
         listed_to = list_ends.get(kind, 0)
         below, read_to = values_below(label, whole_list=start >= listed_to)
@@ -68,7 +70,8 @@ def _label_end(text: str, start: int, end: int) -> int:
     is_camel_case = text[start].isupper() and (before.islower() or text[start:end].isupper())
     if end - start < 5 and _is_letter(before) and not is_camel_case:
         return 0
-    end += text[end : end + 1] in ("s", "S") and not text[end + 1 : end + 2].islower()
+    if text[end : end + 1] in ("s", "S") and not text[end + 1 : end + 2].islower():
+        end += 1
     after = text[end : end + 1]
     return 0 if _is_letter(after) and not (after.isupper() and text[end - 1].islower()) else end
 

@@ -2,9 +2,8 @@
 
 import sys
 import zlib
-from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import accumulate
 
 import pyarrow as pa
@@ -41,6 +40,8 @@ def _note_checksum(row: NoteRow) -> int:
 
 
 class Tables:
+    """Each table is opened by its first request, so that a failure reaches the parent."""
+
     def __init__(self, folder: str) -> None:
         self._folder = folder
         self._parts = self._read()
@@ -86,7 +87,7 @@ class Tables:
             column = batch["vector"]
             data, ends = _bytes_of(column.values), column.offsets.to_pylist()
             names = ("id", "checksum", "model", "key")
-            models: dict[str, VectorRows] = defaultdict(lambda: VectorRows("", [], []))
+            models: dict[str, VectorRows] = {}
             damaged = False
             for i, (id, checksum, model, key) in enumerate(
                 zip(*(batch[name].to_pylist() for name in names), strict=True)
@@ -95,8 +96,7 @@ class Tables:
                 if id != vector_id(model, key) or checksum != _checksum(id, vector):
                     damaged = True
                     continue
-                rows = models[model]
-                rows.model = model
+                rows = models.get(model) or models.setdefault(model, VectorRows(model, [], []))
                 rows.keys.append(key)
                 rows.vectors.append(vector)
             yield Contents(vectors=list(models.values()), damaged=damaged)
@@ -126,5 +126,4 @@ def _bytes_of(values: pa.Int8Array) -> bytes:
 
 
 def main() -> None:
-    tables = cache(Tables)  # opened on the first request, so that a failure reaches the parent
-    serve(ReadTables | Write | Compact, lambda request: tables(sys.argv[1]).handle(request))
+    serve(ReadTables | Write | Compact, Tables(sys.argv[1]).handle)

@@ -81,8 +81,7 @@ def test_a_slow_writer_is_waited_for(file, monkeypatch, mode, result):
     assert file.read_bytes() == result
 
 
-def test_a_writer_that_outlasts_the_update_still_appends_to_the_note(file, monkeypatch):
-    monkeypatch.setattr(files, "_WRITER_TIMEOUT_SECONDS", 0)
+def test_a_writer_that_outlasts_the_update_still_appends_to_the_note(file):
     with open(file, "ab") as writer:
         update_file(file, bytes.upper)
         writer.write(b"two\n")
@@ -101,7 +100,7 @@ def test_a_late_write_survives_a_change_that_refuses_it(file, monkeypatch):
     assert file.read_bytes() == b"two\n"
 
 
-def test_a_file_that_never_rests_is_given_up_on(file):
+def test_a_file_that_keeps_changing_is_left_alone(file):
     def change(data):
         file.write_bytes(data + b"x")
         return b"mine"

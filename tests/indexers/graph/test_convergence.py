@@ -13,13 +13,13 @@ from tests.support.graphs import apply_step, claude_view, contents, fresh_graph,
 
 @settings(max_examples=250)
 @given(st.lists(steps, max_size=14), st.sampled_from([[], ["x"]]))
-def test_updates_in_place_equal_a_fresh_build(script, hidden):
+def test_updates_in_place_equal_a_fresh_build(script, restricted):
     index = new_index()
-    graph = claude_view(index, hidden).graph()
+    graph = claude_view(index, restricted).graph()
     for step in script:
         graph_stats(graph, 10)
         apply_step(index, step)
-    fresh = fresh_graph(index, hidden)
+    fresh = fresh_graph(index, restricted)
     assert contents(graph) == contents(fresh)
     assert graph_stats(graph, 10) == graph_stats(fresh, 10)
 

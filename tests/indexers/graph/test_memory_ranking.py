@@ -4,8 +4,8 @@ from indexers.memory_index.writer import MemoryWriter
 from tests.support.graphs import claude_view, new_index
 
 
-def written(folder, files, hidden=()):
-    MemoryWriter(claude_view(new_index(files, folder), hidden), "Pages").write([], repair=True)
+def written(folder, files, restricted=()):
+    MemoryWriter(claude_view(new_index(files, folder), restricted), "Pages").write([], repair=True)
     return (folder / "MEMORY.md").read_text()
 
 
@@ -16,7 +16,7 @@ def test_a_link_of_the_users_stands_for_one_note_and_not_its_namesake(tmp_path):
     assert "Apples" not in text
 
 
-def test_links_from_hidden_folders_make_no_hub(tmp_path):
+def test_links_from_restricted_folders_make_no_hub(tmp_path):
     files = {f"n{number}.md": f"Nothing much happened on day {number}." for number in range(130)}
     files |= {"z.md": "Zebras.", "Hid/1.md": "[[z]]", "Hid/2.md": "[[z]]"}
     assert "Zebras" in written(tmp_path, files)

@@ -9,9 +9,8 @@ from indexers.index.projects import Projects
 from indexers.index.query.search import find
 from indexers.privacy.policy import Visibility
 from indexers.search.filters import Filters
-from indexers.vault.note import Stamp
-from indexers.vault.parse import parse_note
 from tests.support.graphs import contents
+from tests.support.graphs import note as parse
 
 NOTES = {
     "Projects/Tide API/Tide API.md": "Feeds [[Chandlery]]. Repo: git@github.com:port/moon.git",
@@ -30,10 +29,6 @@ TIDE = {
     *("Tagged.md", "2021-08-17.md"),
 }
 CHANDLERY = {"Chandlery.md", "Linked.md", "Projects/Tide API/Moved.md", "2021-08-17.md"}
-
-
-def parse(path, text):
-    return parse_note(path, Stamp(0, 0, 0, False), text.encode())
 
 
 @pytest.mark.parametrize(

@@ -121,7 +121,7 @@ def test_the_block_yields_to_a_long_file(open_vault):
     assert len(open_vault.read("MEMORY.md").splitlines()) < 190
 
 
-def test_folders_kept_from_claude_are_not_listed(open_vault):
+def test_restricted_folders_are_not_listed(open_vault):
     open_vault.write("Diary/a.md", "Alpha")
     open_vault.write("b.md", "Beta")
     open_vault.set("claude.exclude", "diary")
@@ -193,7 +193,7 @@ AWKWARD = st.text("[]()<>!#%:`*\\|&=~^$ a2é", min_size=1, max_size=15)
 @given(name=AWKWARD, description=AWKWARD)
 def test_any_name_gives_one_link_and_any_description_none(name, description):
     body = read_body(f"- {link(name, f'x{name}.md')} — {escape(description, 100)}\n\nAfter")
-    targets = [entry.target + f"#{entry.subpath}" * bool(entry.subpath) for entry in body.links]
+    targets = [f"{k.target}#{k.subpath}" if k.subpath else k.target for k in body.links]
     assert [unquote(t).removeprefix("./").replace(" ", "") for t in targets] == [
         unquote(f"x{name}.md").replace(" ", "")
     ]

@@ -136,7 +136,7 @@ def use_endpoint(vault, api):
         vault.set(f"embedding.{key}", value)
 
 
-def test_an_endpoint_gets_batches_and_nothing_that_is_withheld(open_vault):
+def test_an_endpoint_gets_batches_and_nothing_that_is_held_back(open_vault):
     for number in range(100):
         open_vault.write(f"{number}.md", f"topic{number} password: hunter2")
     open_vault.write("Diary/a.md", "confession")

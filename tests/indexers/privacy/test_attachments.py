@@ -23,7 +23,7 @@ def visibility(known, secret):
     return AttachmentVisibility(resolver, parsed(known), parsed(secret))
 
 
-def test_embeds_decide_and_links_only_failing_those():
+def test_a_link_decides_only_for_a_file_that_nobody_embeds():
     assert visibility({"open.md": ["a.pdf"]}, {"diary.md": ["!a.pdf"]}).private == {"a.pdf"}
     assert visibility({"open.md": ["!a.pdf"]}, {"diary.md": ["!a.pdf"]}).private == set()
     assert visibility({}, {"diary.md": ["a.pdf"]}).private == {"a.pdf"}
@@ -39,7 +39,7 @@ embeds = st.lists(st.sampled_from([f"!{file}" for file in FILES]), max_size=3)
 
 
 @given(st.dictionaries(st.sampled_from(["open.md", "Work/a.md", *FILES[2:]]), embeds), embeds)
-def test_a_folder_kept_from_claude_hides_what_a_private_one_would(known, diary):
+def test_a_restricted_folder_holds_back_what_a_private_one_would(known, diary):
     work = {path: targets for path, targets in known.items() if path.startswith("Work/")}
     rest = {path: targets for path, targets in known.items() if path not in work}
     kept = visibility(known, {"diary.md": diary})

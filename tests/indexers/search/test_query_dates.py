@@ -11,6 +11,28 @@ WEDNESDAY = datetime.date(2026, 3, 11)
 @pytest.mark.parametrize(
     ("query", "first", "last"),
     [
+        ("notes from last week", "2026-03-02", "2026-03-08"),
+        ("o que fiz na semana passada", "2026-03-02", "2026-03-08"),
+        ("em dezembro", "2025-12-01", "2025-12-31"),
+        ("on 8 May, 2023", "2023-05-08", "2023-05-08"),
+        ("March 3rd", "2026-03-03", "2026-03-03"),
+        ("the last 3 days", "2026-03-08", "2026-03-11"),
+        ("last Friday", "2026-03-06", "2026-03-06"),
+        ("2026-01-05", "2026-01-05", "2026-01-05"),
+    ],
+)
+def test_periods(query, first, last):
+    assert tuple(map(str, period_in(query, WEDNESDAY))) == (first, last)
+
+
+def test_words_that_only_look_like_dates():
+    for query in ("we may march on", "31 February", "version 9999-99-99"):
+        assert period_in(query, WEDNESDAY) is None
+
+
+@pytest.mark.parametrize(
+    ("query", "first", "last"),
+    [
         ("was haben wir gestern entschieden", "03-10", "03-10"),
         ("Notizen von vor 3 Tagen", "03-08", "03-08"),
         ("was war am Montag", "03-09", "03-09"),

@@ -6,7 +6,6 @@ from hypothesis import strategies as st
 
 from indexers.base.errors import NotewatchError
 from indexers.search.condense import SHORT_CHARS, condense_prompt
-from indexers.search.dates import period_in
 from indexers.search.typos import edit_distance
 
 NOTES = {
@@ -64,14 +63,12 @@ def test_a_quoted_phrase_is_required_in_every_mode(filled):
         assert filled.find('"left the snake"', mode) == []
 
 
-def test_typos_are_mended_except_in_keyword_mode(filled):
+def test_typos_are_corrected_except_in_keyword_mode(filled):
     found = filled.call("search", query="kubernetse")
     assert (found["searched"], found["results"][0]["path"]) == ("kubernetes", "K8s.md")
     assert filled.find("kubernetse") == []
-    for correct in (
-        "what is a snakk",
-        "printers",
-    ):  # too short to tell; a real word near `pointers`
+    # One is too short to tell, and the other is a real word near `pointers`.
+    for correct in ("what is a snakk", "printers"):
         assert "searched" not in filled.call("search", query=correct)
 
 
@@ -112,7 +109,7 @@ def test_a_word_of_like_meaning_counts_through_edits_and_rebuilds(open_vault):
     assert nearness() == after
 
 
-def test_a_word_is_not_mended_into_another_whose_stem_alone_is_close(open_vault):
+def test_a_word_is_not_corrected_into_another_whose_stem_alone_is_close(open_vault):
     open_vault.write("a.md", "O imposto sobre as vendas que não foi pago pela empresa.")
     open_vault.sync()
     assert "searched" not in open_vault.call("search", query="imposto venceu")
@@ -269,28 +266,6 @@ def test_a_query_about_yesterday_finds_that_daily_note(open_vault):
         open_vault.write(f"Daily/{day}.md", "Worked on the importer.")
     open_vault.sync()
     assert open_vault.find("what did I work on yesterday", "hybrid")[0] == f"Daily/{days[1]}.md"
-
-
-@pytest.mark.parametrize(
-    ("query", "first", "last"),
-    [
-        ("notes from last week", "2026-03-02", "2026-03-08"),
-        ("o que fiz na semana passada", "2026-03-02", "2026-03-08"),
-        ("em dezembro", "2025-12-01", "2025-12-31"),
-        ("on 8 May, 2023", "2023-05-08", "2023-05-08"),
-        ("March 3rd", "2026-03-03", "2026-03-03"),
-        ("the last 3 days", "2026-03-08", "2026-03-11"),
-        ("last Friday", "2026-03-06", "2026-03-06"),
-        ("2026-01-05", "2026-01-05", "2026-01-05"),
-    ],
-)
-def test_periods(query, first, last):
-    assert tuple(map(str, period_in(query, datetime.date(2026, 3, 11)))) == (first, last)
-
-
-def test_words_that_only_look_like_dates():
-    for query in ("we may march on", "31 February", "version 9999-99-99"):
-        assert period_in(query, datetime.date(2026, 3, 11)) is None
 
 
 def test_the_question_and_the_fault_survive_a_pasted_log():

@@ -7,8 +7,7 @@ from indexers.index.query.search import find
 from indexers.privacy.policy import Visibility
 from indexers.search.filters import Filters
 from indexers.vault.chunks import embedded_text
-from indexers.vault.note import Stamp
-from indexers.vault.parse import parse_note
+from tests.support.graphs import note as parse
 
 NOTES = {
     "Customers/Fernhill/Visit.md": "We agreed on a start in May.",
@@ -32,10 +31,6 @@ NOTES = {
     "Wax skis.md": "---\ndescription: How to wax skis\nwax: Swix blue\n---\n#winter #howto\n\n"
     "[[Home]] | [[Sport]]\nshop:: Nordlys\n```dataview\nLIST FROM #skis\n```\n# Steps\nIron it in.",
 }
-
-
-def parse(path, text):
-    return parse_note(path, Stamp(0, 0, 0, False), text.encode())
 
 
 @pytest.fixture(scope="module")

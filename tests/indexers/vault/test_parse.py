@@ -29,8 +29,8 @@ def test_syntax(title, source, expected):
     note = parse(source)
     read = [f"text: {text_of(note)}"]
     for link in note.links:
-        address = link.target + f"#{link.subpath}" * bool(link.subpath)
-        field = f" ({link.field})" * bool(link.field)
+        address = f"{link.target}#{link.subpath}" if link.subpath else link.target
+        field = f" ({link.field})" if link.field else ""
         read.append(f"{'embed' if link.embed else 'link'}: {address}{field}")
     read += [f"tag: {tag}" for tag in note.tags]
     read += [f"field: {key} = {value}" for key, value in note.properties.items()]

@@ -85,6 +85,6 @@ def test_a_link_finds_a_name_property_if_no_file_has_that_name():
 
 def test_a_save_touches_no_note_that_only_links_to_it():
     index = new_index({"Hub.md": "", **{f"{n}.md": "[[Hub]] #all" for n in range(50)}})
-    index.graph.watchers.append(touched := set())
+    touched = index.graph.watch()
     apply_step(index, ("put", "Hub.md", "new text #all"))
     assert touched == {"Hub.md", "/tag/all"}

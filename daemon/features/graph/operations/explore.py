@@ -11,7 +11,7 @@ from indexers.graph.export.canvas import canvas
 from indexers.graph.export.graphml import graphml
 from indexers.graph.export.mermaid import mermaid
 from indexers.graph.lookup import files_named, find_node, single_match
-from indexers.graph.nodes import describe, heading
+from indexers.graph.nodes import describe, name_and_labels
 from indexers.graph.results import EdgeRef, EntityProfile, NodeRef, Stats
 from indexers.graph.stats import graph_stats
 from indexers.graph.traversal import Walker
@@ -127,7 +127,9 @@ def neighbors(params: NeighborsParams, view: VaultView) -> Neighbors:
         start = find_node(graph, params.note, view.root)
         walker = Walker(graph, params.types, params.direction)
         found = walker.neighbourhood(start, params.depth, params.limit)
-        nodes = [NodeRef(key, *heading(graph, key), depth) for key, depth in found.depths.items()]
+        nodes = [
+            NodeRef(key, *name_and_labels(graph, key), depth) for key, depth in found.depths.items()
+        ]
     edges = [EdgeRef(*astuple(edge)) for edge in found.edges]
     return Neighbors(nodes[0], nodes[1:], edges, found.truncated)
 
@@ -143,7 +145,9 @@ def path(params: PathParams, view: VaultView) -> GraphPath:
         keys = [start]
         for edge in edges:
             keys.append(edge.other(keys[-1]))
-        nodes = [NodeRef(key, *heading(graph, key), depth) for depth, key in enumerate(keys)]
+        nodes = [
+            NodeRef(key, *name_and_labels(graph, key), depth) for depth, key in enumerate(keys)
+        ]
     return GraphPath(True, nodes, [EdgeRef(*astuple(edge)) for edge in edges])
 
 
