@@ -19,7 +19,7 @@ PART_WORDS = name_keys(
     "api app web www ui frontend backend server client service svc cli lib core mobile ios android "
     "site website monorepo repo worker infra docs main master project"
 )
-_EVERY_PROJECT = name_keys("global all any none general")
+_EVERY_PROJECT = name_keys("global all any none general tbd false")
 _NOT_PROJECTS = name_keys("archive archived active done old inactive completed attachments assets")
 
 _MAX_LINKED = 3  # a note that links to more projects is a list of them
@@ -109,7 +109,8 @@ class ProjectCatalog:
         return project in self.of(note, part, project)
 
     def _add(self, project: Project, *aliases: str) -> Project:
-        if project.key and project.key not in _EVERY_PROJECT:
+        is_none = project.key in _EVERY_PROJECT or project.name.lower() == "n/a"  # `NA` is a name
+        if project.key and not is_none:
             project = self._known.setdefault(project.key, project)
             for key in filter(None, map(name_key, aliases)):
                 self._known.setdefault(key, project)

@@ -140,3 +140,11 @@ def test_a_meetings_name_and_a_tasks_words_name_a_project_if_nothing_else_does()
     projects = Projects([meeting, daily, *(parse(*note) for note in NOTES.items())])
     found = [[p.name for p in projects.of(n, task)] for n in (meeting, daily) for task in n.tasks]
     assert found == [["Tide API"], ["Chandlery"], ["Tide API"], []]
+
+
+@pytest.mark.parametrize("nothing", ["none", "N/A", "TBD", "false"])
+def test_an_unfilled_property_names_no_project(nothing):
+    unfilled = parse("a.md", f"---\nproject: {nothing}\n---\n")
+    projects = Projects([unfilled, parse("Projects/Kite.md", "")])
+    assert projects.of(unfilled) == ()
+    assert [project.name for project in projects.all()] == ["Kite"]
