@@ -79,6 +79,15 @@ def supported_facts(found: Extraction, passage: Passage, ontology: Ontology) -> 
     return Facts(tuple(entities.values()), tuple(dict.fromkeys(relations)))
 
 
+def without_masked_quotes(facts: Facts, passage: Passage) -> Facts:
+    """A cached answer may quote a credential that was not yet masked when the model was asked."""
+    text = Evidence(passage.text)
+    entities = tuple(entity for entity in facts.entities if text.has(entity.quote))
+    names = {entity.name for entity in entities}
+    relations = (r for r in facts.relations if text.has(r.quote) and {r.source, r.target} <= names)
+    return Facts(entities, tuple(relations))
+
+
 def note_facts(parts: Iterable[Facts], title: str) -> Facts:
     """Combines the facts of all of a note's passages."""
     entities: list[Entity] = []

@@ -8,7 +8,7 @@ import msgspec
 
 from indexers.entities.attempts import MAX_ATTEMPTS, Attempts
 from indexers.entities.corrections import Corrections
-from indexers.entities.evidence import note_facts
+from indexers.entities.evidence import note_facts, without_masked_quotes
 from indexers.entities.glossary import Glossary
 from indexers.entities.passages import Passage, passages
 from indexers.entities.prompt import Ontology
@@ -134,7 +134,12 @@ class Extractions:
                     self.additions += 1
             elif before:
                 del self.pending[path]
-            if facts := note and note_facts((answers[k] for k in keys if k in answers), note.title):
+            answered = (
+                without_masked_quotes(answers[p.key], p) if note and note.masked else answers[p.key]
+                for p in parts[path]
+                if p.key in answers
+            )
+            if facts := note and note_facts(answered, note.title):
                 self._facts[path] = facts
             else:
                 self._facts.pop(path, None)
