@@ -151,7 +151,7 @@ def demote_outdated(ranked: list[R], index: Index) -> list[R]:
     if not retired:
         return ranked
     for entry in retired.values():
-        entry.score -= abs(entry.score) * (1 - _OUTDATED_SHARE)
+        _demote(entry, _OUTDATED_SHARE)
     by_path = {entry.note.path: entry for entry in ranked}
     for _ in range(min(len(retired), 10)):  # once for each link in a chain of successors
         for path, entry in retired.items():
@@ -200,10 +200,10 @@ def _demote_journal(ranked: list[Ranked], passages: int, model: Embedder | None)
     is_answered = own and not nothing_fits(own[:1], passages, model)
     journal = in_order(entry for entry in ranked if entry.note.kind is Kind.JOURNAL)
     for position, entry in enumerate(journal):
-        entry.score -= abs(entry.score) * (1 - _JOURNAL_SHARE)
+        _demote(entry, _JOURNAL_SHARE)
         if is_answered:
             entry.score = min(entry.score, own[0].score - 0.001)
-        entry.score -= abs(entry.score) * position / (position + 2)
+        _demote(entry, 2 / (position + 2))
     return in_order(ranked)
 
 
@@ -211,8 +211,13 @@ def _demote_images(ranked: list[Ranked]) -> list[Ranked]:
     """A screenshot has the same words as the note that explains it."""
     for entry in ranked:
         if is_image_path(entry.note.path):
-            entry.score *= _IMAGE_SHARE
+            _demote(entry, _IMAGE_SHARE)
     return in_order(ranked)
+
+
+def _demote(entry: Ranked, share: float) -> None:
+    """Leaves this share of a score. Multiplying would raise one that is below zero."""
+    entry.score -= abs(entry.score) * (1 - share)
 
 
 def _fingerprint(views: SearchViews) -> str:
