@@ -1,6 +1,7 @@
 """What every benchmark gets: scratch copies of the vault, a clock, and a table to fill."""
 
 import json
+import os
 import shutil
 import statistics
 import subprocess
@@ -15,6 +16,7 @@ import psutil
 from daemon.settings.paths import VaultPaths, known_vaults
 from tests.support.vault import BIN, Vault
 
+MB = 2**20
 _START_SECONDS = 300
 
 
@@ -47,7 +49,7 @@ def megabytes(process):
     for each in (process, *process.children(recursive=True)):
         with suppress(psutil.NoSuchProcess):
             total += each.memory_info().rss
-    return total / 2**20
+    return total / MB
 
 
 def forget_deleted_vaults():
@@ -61,7 +63,8 @@ def forget_deleted_vaults():
 class BenchVault(Vault):
     def start(self, env=None):
         """It asks the socket directly, since `connect` would replace an earlier version."""
-        self.process = subprocess.Popen([self.bin / "notewatch", "run", "--quiet", self.root])
+        command = [self.bin / "notewatch", "run", "--quiet", self.root]
+        self.process = subprocess.Popen(command, env=os.environ | (env or {}))
         deadline = time.monotonic() + _START_SECONDS
         while self.process.poll() is None and time.monotonic() < deadline:
             with suppress(OSError):
@@ -116,7 +119,8 @@ class Bench:
             vault.stop()
 
     def print_header(self):
-        names = ["Measured", *(["The other install", "Its multiple"] * bool(self.other)), "Target"]
+        compared = ["The other install", "Its multiple"] if self.other else []
+        names = ["Measured", *compared, "Target"]
         print(f"| Work | {' | '.join(names)} |\n|---|{'--:|' * len(names)}")
         self.row("P, a bare `python -c pass`", f"{bare_start() * 1000:.1f} ms")
 

@@ -16,7 +16,7 @@ import psutil
 from indexers.base.worker import CORES
 from indexers.media.images.reader import MediaReader
 from indexers.vault.image_files import is_image_path
-from tests.benchmarks.bench import read_queries, timed
+from tests.benchmarks.bench import megabytes, read_queries, timed
 from tests.support.pictures import picture
 from tests.support.vault import eventually
 
@@ -49,7 +49,7 @@ def run(bench):
             time.sleep(0.2)
         vault.sync()
         _score(bench, vault, pictures, queries)
-        bench.row("The OCR worker's peak memory", f"{peak / 10**6:.0f} MB")
+        bench.memory_row("The OCR worker's peak memory", peak)
         bench.time_row(
             "Until the idle worker exits", timed(eventually, lambda: not _worker_memory(vault), 60)
         )
@@ -94,8 +94,6 @@ def _score(bench, vault, pictures, queries):
 def _worker_memory(vault):
     try:
         children = psutil.Process(vault.process.pid).children()
-        return sum(
-            c.memory_info().rss for c in children if "indexers.media.images.worker" in c.cmdline()
-        )
+        return sum(megabytes(c) for c in children if "indexers.media.images.worker" in c.cmdline())
     except psutil.Error:  # it has just exited
         return 0

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 
 import psutil
 
-from tests.benchmarks.bench import timed
+from tests.benchmarks.bench import MB, megabytes, timed
 from tests.support.transcripts import TranscriptWriter
 
 OUTPUT = "src/billing/invoice.py:12: total = sum(line.amount for line in lines)\n" * 100
@@ -23,7 +23,7 @@ def run(bench):
         for _ in range(5):
             exchange(one, f"{choose(bench.texts)} ({number})")
     one = TranscriptWriter(huge, repo, "huge")
-    while not one.lines or one.file.stat().st_size < 200_000_000:
+    while not one.lines or one.file.stat().st_size < 200 * MB:
         exchange(one, choose(bench.texts))
     vault = bench.copy()
     vault.start().sync()
@@ -52,14 +52,14 @@ def measure(bench, vault, name, home, expected):
         )
 
     daemon = psutil.Process(vault.process.pid)
-    before = peak = daemon.memory_info().rss
+    before = peak = megabytes(daemon)
     cpu = sum(daemon.cpu_times()[:2])
     with ThreadPoolExecutor() as pool:
         job = pool.submit(timed, load)
         while wait([job], 0.02).not_done:
-            peak = max(peak, daemon.memory_info().rss)
+            peak = max(peak, megabytes(daemon))
     cpu = sum(daemon.cpu_times()[:2]) - cpu
-    size = sum(file.stat().st_size for file in home.rglob("*.jsonl")) / 1e6
-    memory = f"the daemon's memory from {before / 1e6:.0f} to at most {peak / 1e6:.0f} MB"
+    size = sum(file.stat().st_size for file in home.rglob("*.jsonl")) / MB
+    memory = f"the daemon's memory from {before:.0f} to at most {peak:.0f} MB"
     bench.row(f"{name} ({size:.0f} MB)", f"{job.result():.1f} s, {cpu:.1f} s of CPU; {memory}")
     vault.sync()

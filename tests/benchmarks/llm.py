@@ -13,7 +13,7 @@ from contextlib import contextmanager
 import psutil
 
 from daemon.api.client import Client
-from tests.benchmarks.bench import p95, timed
+from tests.benchmarks.bench import megabytes, p95, timed
 from tests.support.openai_mock import OpenAiMock
 from tests.support.openai_reader import extractions, read
 from tests.support.redis_server import RedisServer
@@ -81,5 +81,5 @@ def first_run(bench, api, vault):
         before, during = measure(idle), measure(busy)
         value = f"{during * 1000:.2f} ms, {during / before:.2f} times its idle time"
         bench.row(f"Search during extraction, {name}", value, "unchanged")
-    memory = psutil.Process(vault.process.pid).memory_info().rss / 1e6
-    bench.row(f"Resident memory with {result['entities']:,} entities", f"{memory:.0f} MB")
+    memory = megabytes(psutil.Process(vault.process.pid))
+    bench.memory_row(f"Resident memory with {result['entities']:,} entities", memory)

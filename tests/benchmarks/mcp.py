@@ -5,7 +5,7 @@ import time
 
 import psutil
 
-from tests.benchmarks.bench import median, p95, timed
+from tests.benchmarks.bench import median, megabytes, p95, timed
 from tests.support.mcp import McpClient
 
 
@@ -16,8 +16,8 @@ def run(bench):
             client.request("tools/list")
             bench.time_row("MCP: from launch to the list of tools", time.perf_counter() - start)
             _reading(bench, client)
-            megabytes = psutil.Process(client.process.pid).memory_info().rss / 1e6
-            bench.memory_row("MCP: the server's resident memory", megabytes, 20)
+            memory = megabytes(psutil.Process(client.process.pid))
+            bench.memory_row("MCP: the server's resident memory", memory, 20)
             _writing(bench, client)
         vault.sync()
 
