@@ -18,6 +18,7 @@ _MAX_WARNED = 200
 _WARNING_EVENTS = ("SessionStart", "UserPromptSubmit")
 _REQUEST = b'{"jsonrpc":"2.0","id":1,"method":"hook","params":%b}'
 _REPLY_START = b'{"jsonrpc":"2.0","id":1,"result":'
+_JSON_ESCAPES = {code: f"\\u{code:04x}" for code in (*range(32), *b'"\\')}
 
 
 def main() -> None:
@@ -50,7 +51,9 @@ def _relay(paths: VaultPaths, data: bytes) -> bytes:
         client = Client(paths)
     except OSError:
         return b""
-    reply = client.exchange(_REQUEST % data.replace(b"\n", b" ")).rstrip()
+    folder = _project_dir().translate(_JSON_ESCAPES).encode(errors="replace")
+    params = b'%b,"project_dir":"%b"}' % (data.rstrip()[:-1].replace(b"\n", b" "), folder)
+    reply = client.exchange(_REQUEST % params).rstrip()
     if reply.startswith(_REPLY_START):
         return reply[len(_REPLY_START) : -1]
     return b"" if b'"id":null' in reply[:30] else b"{}"  # with no id, it could not be parsed
@@ -66,7 +69,13 @@ def _answer(vault: str | None, start: bytes) -> bytes:
     except OSError:
         return json.dumps(_warn_once(paths, payload)).encode()
     payload.pop("tool_response", None)
+    payload["project_dir"] = _project_dir()
     return json.dumps(client.call("hook", _without_huge_texts(payload))).encode()
+
+
+def _project_dir() -> str:
+    """Where the conversation started. The payload's `cwd` follows Claude's `cd`."""
+    return os.environ.get("CLAUDE_PROJECT_DIR", "")
 
 
 def _read_payload(data: bytearray) -> dict[str, object]:

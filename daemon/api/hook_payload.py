@@ -20,6 +20,12 @@ class HookPayload(Struct):
     error: str = ""  # PostToolUseFailure
     is_interrupt: bool = False
     agent_id: str = ""  # SubagentStart, and the events of a subagent's tools
+    project_dir: str = ""  # `CLAUDE_PROJECT_DIR`, which the hook program adds
+
+    @property
+    def folders(self) -> list[str]:
+        """Where the conversation started and where it is now. Either may be disabled."""
+        return [folder for folder in (self.project_dir, self.cwd) if folder]
 
     @property
     def conversation(self) -> str:

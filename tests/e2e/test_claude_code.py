@@ -114,6 +114,26 @@ def test_a_project_that_is_turned_off_sends_nothing_of_the_vault(claude, api, va
     assert ANSWER not in api.sent() and "mcp__notewatch" not in api.sent()
 
 
+def test_a_project_stays_off_when_claude_changes_to_an_added_folder(claude, api, vault, project):
+    failure = "GaugeError: the harbour gauge refused the handshake on port"
+    vault.write("Handshake.md", f"`{failure} 7001`\n\n## Fix\nPower-cycle the modem.")
+    vault.sync()
+    (added := project.with_name("added")).mkdir()
+    (added / "check.sh").write_text(f"echo '{failure} 7413'; exit 1")
+    claude.notewatch(vault, "claude", "install")
+
+    def is_told():
+        api.requests.clear()
+        api.replies += [tool_call("Bash", command=c) for c in (f"cd {added}", "sh check.sh")]
+        claude.ask("Run the check.", "--add-dir", added, "--allowedTools", "Bash", cwd=project)
+        assert f"{failure} 7413" in api.sent()
+        return "Power-cycle" in api.sent()
+
+    assert is_told()
+    claude.notewatch(vault, "claude", "disable", cwd=project)
+    assert not is_told()
+
+
 def test_a_folder_of_the_vault_can_be_the_auto_memory_folder(claude, api, vault, home, project):
     vault.set("claude.exclude", "")
     vault.sync()

@@ -51,3 +51,22 @@ def test_it_ends_with_stdin_left_open_and_a_daemon_that_never_answers(vault, std
             hook.stdin.flush()
             assert hook.wait(60) == 0
     os.unlink(vault.paths.socket)
+
+
+@pytest.mark.parametrize("padding", ["", "x" * 200_000], ids=["relayed", "parsed"])
+def test_a_disabled_project_gets_nothing_after_claude_leaves_its_folder(
+    vault, home, monkeypatch, padding
+):
+    vault.write("Backups.md", "The Postgres database is dumped to tape every night.")
+    vault.set("claude.disabled", json.dumps([str(home / 'a "b" \\c\n\té'), str(home / "client")]))
+    vault.start().sync()
+
+    def is_answered(project):
+        monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(home / project))
+        fields = {"prompt": "when is postgres backed up?", "cwd": str(home), "padding": padding}
+        return "dumped to tape" in str(vault.hook("UserPromptSubmit", ascii(project), **fields))
+
+    for name in ("client", "client/src", 'a "b" \\c\n\té', "client/\udcff"):
+        assert not is_answered(name), name
+    for name in ("other", 'a "b" \\c\n', "\udcff"):
+        assert is_answered(name), name

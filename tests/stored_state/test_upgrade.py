@@ -13,18 +13,20 @@ from tests.support.openai_reader import read
 from tests.support.service_manager import put_on_path
 
 
-def run_installed_hook(home):
+def run_installed_hook(home, session):
     hooks = json.loads((home / ".claude/settings.json").read_text())["hooks"]
     (hook,) = hooks["UserPromptSubmit"][0]["hooks"]
     command = [hook["command"], *hook["args"]] if "args" in hook else ["sh", "-c", hook["command"]]
-    return subprocess.check_output(command, input=json.dumps(PROMPT), text=True)
+    payload = json.dumps(PROMPT | {"session_id": session})
+    return subprocess.check_output(command, input=payload, text=True)
 
 
-@pytest.mark.skipif(not has_first_release(), reason="it needs the history of the repository")
+@pytest.mark.skipif(not has_first_release(), reason="needs git history; see .ci/")
 def test_its_daemon_state_backup_hooks_and_service_carry_over(
     vault, make_vault, tmp_path, home, monkeypatch
 ):
     monkeypatch.setenv("PATH", "/usr/bin:/bin")
+    monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(tmp_path))
     calls = put_on_path(tmp_path / "manager", monkeypatch)
     (tmp_path / "manager/claude").symlink_to("/bin/true")  # never this machine's own
     installed, backup = Installation(tmp_path / "env").install(FIRST_RELEASE), tmp_path / "b.zip"
@@ -39,8 +41,10 @@ def test_its_daemon_state_backup_hooks_and_service_carry_over(
         vault.write("Late.md", "Not saved yet.")
         installed.cli(vault, "sync")
         old, unit_text = vault.call("status")["pid"], unit.read_text()
+        run_installed_hook(home, "before")  # the old daemon imports this part on first use
 
         installed.install()
+        assert "leaves at nine" in run_installed_hook(home, "new hook, old daemon")
         assert "earlier version" in installed.cli(vault, "status")["problems"][0]["message"]
         vault.set("llm.background", False)
         api.requests.clear()
@@ -48,7 +52,10 @@ def test_its_daemon_state_backup_hooks_and_service_carry_over(
         vault.sync()
         assert vault.call("status")["pid"] != old and unit.read_text() == unit_text
         assert [call[2] for call in calls()].count("start") == 2
-        assert "leaves at nine" in run_installed_hook(home) and vault.problems() == {}
+        assert "leaves at nine" in run_installed_hook(home, "after") and vault.problems() == {}
+        vault.bin = Installation(tmp_path / "old").install(FIRST_RELEASE).bin
+        output = vault.hook("UserPromptSubmit", "old hook, new daemon", prompt=PROMPT["prompt"])
+        assert "leaves at nine" in str(output)
         installed.cli(vault, "stop")
         with vault.opened() as app:
             assert not app.store.was_damaged and not app.store.damaged_folder.exists()

@@ -73,7 +73,7 @@ def hook(
             pipeline.refresh([path])
             embedding.wait([path], 0.5)
         activity.add("edit" if wrote else "read", [path], params.cwd, wrote, used=not wrote)
-    if params.cwd and is_disabled(runtime.settings, params.cwd):
+    if any(is_disabled(runtime.settings, folder) for folder in params.folders):
         return {}
     for observer in observers:
         observer(params)
