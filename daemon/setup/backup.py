@@ -13,12 +13,13 @@ from msgspec import Struct
 
 from daemon.runtime.locks import DaemonLock, Lock
 from daemon.runtime.migrations import FORMAT_1_FILES
-from daemon.runtime.state import check_state
+from daemon.runtime.state import DAMAGED_RECORDS, check_state
 from daemon.settings.edit import add_items
 from daemon.settings.file import flatten, load_settings, parse_settings
 from daemon.settings.paths import VaultPaths
 from daemon.settings.restrictions import current_rules
 from daemon.setup.control import start_daemon, stop_daemon
+from daemon.setup.restored_protections import keep_protections
 from indexers.base.errors import NotewatchError
 from indexers.base.files import TEMPORARY_SUFFIX, replace_file
 from indexers.vault.text import decode
@@ -89,11 +90,12 @@ def restore_backup(paths: VaultPaths, source: Path) -> RestoredBackup:
         with DaemonLock(paths), Lock(paths, "writer") as writer:
             if not writer.take(timeout=60):
                 raise NotewatchError("Another notewatch command is using the index. Try again.")
-            warnings = _restore_settings(paths, (unpacked / _SETTINGS).read_bytes())
+            warnings = keep_protections(paths, unpacked / _STATE)
+            warnings += _restore_settings(paths, (unpacked / _SETTINGS).read_bytes())
             (unpacked / "replaced").mkdir()
             for entry in _entries(state, _REPLACED):
                 entry.rename(unpacked / "replaced" / entry.name)
-            for entry in _entries(unpacked / _STATE, _COPIED):
+            for entry in _entries(unpacked / _STATE, (*_COPIED, DAMAGED_RECORDS)):
                 entry.rename(state / entry.name)
     if was_running:
         start_daemon(paths)
