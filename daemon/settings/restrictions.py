@@ -64,7 +64,7 @@ def save_rules(paths: VaultPaths, settings: Settings) -> None:
 def current_rules(paths: VaultPaths) -> dict[str, list[str]]:
     """Returns the folders in each of `RULE_KEYS`, from the copy if the file is broken or gone."""
     settings, saved = None, Path(paths.saved_rules_file)
-    with suppress(NotewatchError):
+    with suppress(NotewatchError, OSError):
         settings = None if paths.lost_rules() else load_settings(paths)
     values = flatten(settings or parse_settings(saved.read_text("utf-8") if saved.exists() else ""))
     return {key: values[key] for key in RULE_KEYS}

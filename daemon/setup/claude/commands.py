@@ -80,12 +80,14 @@ def _show_rest(result: Result, server_state: str) -> None:
 
 
 def _disable(cli: Cli, project: str) -> Result:
-    from daemon.setup.claude.project_switch import disable
+    from daemon.setup.claude.project_switch import disable, disable_in_each
 
     folder, paths = _folder(project), cli.paths
     # NOTEWATCH_VAULT, exported long ago, must not narrow a privacy switch.
-    for each in [paths] if cli.vault else map(VaultPaths, known_vaults()):
-        disable(each, folder)
+    if cli.vault:
+        disable(paths, folder)
+    else:
+        disable_in_each(map(VaultPaths, known_vaults()), folder)
     return _switches(folder)
 
 

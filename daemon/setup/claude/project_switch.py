@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 from daemon.runtime.project import checkout, is_disabled, project_folders
@@ -9,6 +10,7 @@ from daemon.settings.edit import add_items, set_setting
 from daemon.settings.file import load_settings
 from daemon.settings.paths import VaultPaths
 from daemon.settings.restrictions import current_rules
+from daemon.settings.schema import Settings
 from daemon.setup.control import connect
 from indexers.base.errors import NotewatchError
 from indexers.base.platform import real_path
@@ -21,15 +23,33 @@ def project_top(folder: Path) -> Path:
 
 
 def is_off(paths: VaultPaths, folder: Path) -> bool:
-    return is_disabled(load_settings(paths), str(folder))
+    """While the settings file is broken or gone, the saved copy of its rules decides."""
+    settings = Settings()
+    settings.claude.disabled = current_rules(paths)["claude.disabled"]
+    return is_disabled(settings, str(folder))
 
 
 def disable(paths: VaultPaths, folder: Path) -> None:
-    if not is_off(paths, folder):
+    if not is_disabled(load_settings(paths), str(folder)):
         # A worktree is listed as its main checkout, which covers every worktree.
         main = project_folders(str(folder))[0]
         add_items(paths, "claude.disabled", [str(main)])
         _reload(paths)
+
+
+def disable_in_each(vaults: Iterable[VaultPaths], folder: Path) -> None:
+    """One vault that fails does not leave the others on."""
+    failures = ""
+    for paths in vaults:
+        try:
+            disable(paths, folder)
+        except (NotewatchError, OSError) as error:
+            failures += f"\n  {paths.vault}: {error}"
+    if failures:
+        raise NotewatchError(
+            f"Every vault is off in {folder}, except perhaps these. Fix each, and run the command "
+            f"again.{failures}"
+        )
 
 
 def enable(paths: VaultPaths, folder: Path) -> None:
