@@ -9,7 +9,7 @@ import venv
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent.parent
-FIRST_RELEASE = "9e4eaf4"
+FIRST_RELEASE = "9e4eaf45de09d8aeed799659c74c26be6518a955"
 PACKAGES = ("daemon", "indexers")
 SCRIPTS = {"notewatch": "daemon.cli.main", "notewatch-hook": "daemon.hook"}
 
