@@ -100,7 +100,7 @@ def test_a_note_that_became_private_and_lost_its_header_since(vault, backup):
     seen(vault, backup)
     vault.write("Diary/Monday.md", f"{PRIVATE}A zebra.")
     seen(vault)
-    vault.write("Diary/Monday.md", "Title\n--\nprivate: true\nA zebra.")
+    vault.write("Diary/Monday.md", "Pasted text.\n\nprivate: true\n\nA zebra.")
     assert not seen(vault)
     restore_backup(vault.paths, backup)
     assert not seen(vault)
