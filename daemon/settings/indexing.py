@@ -26,7 +26,7 @@ class EmbeddingSettings(Struct):
     query_prefix: str = ""
     document_prefix: str = ""
     reranker: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
-    deep_model: str = "ibm-granite/granite-embedding-30m-english"
+    deep_model: str = "sentence-transformers/all-mpnet-base-v2"
 
     def __post_init__(self) -> None:
         check_server(self.base_url, self.api_key_env)

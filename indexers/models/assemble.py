@@ -4,8 +4,9 @@ It runs in a worker, once for each model. The graph takes one text at a time, so
 """
 
 import json
+import re
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 import onnx
@@ -14,13 +15,23 @@ from onnx import TensorProto, helper, numpy_helper
 from safetensors import safe_open
 
 from indexers.base.worker import serve
-from indexers.models.hub import can_assemble
+from indexers.models.hub import can_assemble, has_outliers
 from indexers.models.word_vectors import INPUT, row_type
 
 Array = NDArray[Any]
 _FUSED = "com.microsoft"
 _WEIGHT_RANGE = 63  # with all eight bits, sums overflow on processors that lack VNNI
 _ROWS = 10_000  # of word vectors, quantised at a time
+# Parts of MPNet's tensor names, and what BERT calls them.
+_MPNET_NAMES = {
+    "attention.attn.q": "attention.self.query",
+    "attention.attn.k": "attention.self.key",
+    "attention.attn.v": "attention.self.value",
+    "attention.attn.o": "attention.output.dense",
+    "attention.LayerNorm": "attention.output.LayerNorm",
+}
+_TOKEN_TYPES = "embeddings.token_type_embeddings.weight"  # which MPNet lacks
+_DISTANCE_BIAS = "encoder.relative_attention_bias.weight"  # which only MPNet has
 
 
 def _quantise(matrix: Array, axis: int, limit: int) -> tuple[Array, Array]:
@@ -28,34 +39,57 @@ def _quantise(matrix: Array, axis: int, limit: int) -> tuple[Array, Array]:
     return np.rint(matrix / scales).astype(np.int8), scales.astype(np.float32)
 
 
+def _bert_name(name: str) -> str:
+    for own, usual in _MPNET_NAMES.items():
+        name = name.replace(own, usual)
+    return re.sub(r"^(bert|roberta|mpnet)\.", "", name)
+
+
+def _distance_buckets(offsets: Array) -> Array:
+    """MPNet's 16 buckets in each direction: one for each distance below 8, then ever wider."""
+    distances = np.abs(offsets)
+    far = 8 + (2 * np.log2(np.maximum(distances, 8) / 8)).astype(np.int64)
+    return np.where(distances < 8, distances, np.minimum(far, 15)) + 16 * (offsets > 0)
+
+
 class _Builder:
     def __init__(self, weights: Path) -> None:
         self.config = json.loads((weights.parent / "config.json").read_bytes())
         if not can_assemble(self.config):
             raise ValueError(f"a model of type {self.config.get('model_type')} needs an ONNX file")
-        self._file = cast(Any, safe_open(weights, "numpy"))
-        names = self._file.keys()
-        self.names = {name.removeprefix("bert.").removeprefix("roberta."): name for name in names}
-        self.nodes: list[onnx.NodeProto] = []
-        self.constants: list[TensorProto] = []
+        self._weights = weights
+        names = self._open().keys()
+        self.names = {_bert_name(name): name for name in names}
+        opsets = [helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)]
+        # It is filled in place, since each of the helpers would copy all the weights.
+        self.model = onnx.ModelProto(opset_import=opsets, ir_version=8, graph={"name": "bert"})
+
+    def _open(self) -> Any:
+        """For each tensor anew, or the mapped file would soon be resident as a whole."""
+        return safe_open(self._weights, "numpy")
 
     def tensor(self, name: str) -> Array:
-        return np.asarray(self._file.get_tensor(self.names[name]), np.float32)
+        return np.asarray(self._open().get_tensor(self.names[name]), np.float32)
 
     def op(self, kind: str, *inputs: str | Array, **attributes: Any) -> str:
-        names = []
+        names, nodes, constants = [], self.model.graph.node, self.model.graph.initializer
         for value in inputs:
             if not isinstance(value, str):
-                self.constants.append(numpy_helper.from_array(value, f"c{len(self.constants)}"))
-                value = self.constants[-1].name
+                constants.append(numpy_helper.from_array(value, f"c{len(constants)}"))
+                value = constants[-1].name
             names.append(value)
-        self.nodes.append(helper.make_node(kind, names, [f"n{len(self.nodes)}"], **attributes))
-        return str(self.nodes[-1].output[0])
+        nodes.append(helper.make_node(kind, names, [f"n{len(nodes)}"], **attributes))
+        return str(nodes[-1].output[0])
 
     def dense(self, x: str, name: str) -> str:
         weights, scales = _quantise(self.tensor(f"{name}.weight").T, 0, _WEIGHT_RANGE)
         bias = self.tensor(f"{name}.bias")
-        return self.op("DynamicQuantizeMatMul", x, weights, scales[0], "", bias, domain=_FUSED)
+        if not has_outliers(self.config):
+            return self.op("DynamicQuantizeMatMul", x, weights, scales[0], "", bias, domain=_FUSED)
+        peaks = self.op("ReduceMax", self.op("Abs", x), axes=[-1])  # by token
+        scaled = self.op("Div", x, peaks)
+        product = self.op("DynamicQuantizeMatMul", scaled, weights, scales[0], domain=_FUSED)
+        return self.op("Add", self.op("Mul", product, peaks), bias)
 
     def exact_dense(self, x: str, name: str) -> str:
         return self.op("Gemm", x, self.tensor(f"{name}.weight").T, self.tensor(f"{name}.bias"))
@@ -68,7 +102,7 @@ class _Builder:
         )
 
     def write_word_vectors(self, target: Path) -> None:
-        table = self._file.get_slice(self.names["embeddings.word_embeddings.weight"])
+        table = self._open().get_slice(self.names["embeddings.word_embeddings.weight"])
         count, width = table.get_shape()
         with target.open("wb") as file:
             for start in range(0, count, _ROWS):
@@ -77,17 +111,28 @@ class _Builder:
                 rows["values"], rows["scale"] = _quantise(part, 1, 127)
                 file.write(rows.tobytes())
 
-    def embeddings(self) -> str:
+    def embeddings(self, length: str) -> str:
         first = 0 if self.config["model_type"] == "bert" else 2  # RoBERTa counts after its padding
-        length = self.op("Shape", "token_type_ids", start=1)
         places = self.tensor("embeddings.position_embeddings.weight")[first:]
-        positions = self.op("Slice", places, np.array([0]), length)
-        kinds = self.tensor("embeddings.token_type_embeddings.weight")
-        rest = self.op("Add", self.op("Gather", kinds, "token_type_ids"), positions)
+        rest = self.op("Slice", places, np.array([0]), length)
+        if _TOKEN_TYPES in self.names:
+            kinds = self.op("Gather", self.tensor(_TOKEN_TYPES), "token_type_ids")
+            rest = self.op("Add", kinds, rest)
         return self.add_and_norm(INPUT, rest, "embeddings.LayerNorm")
 
-    def layer(self, x: str, name: str) -> str:
+    def attention_bias(self, length: str) -> str:
+        """What each head adds for the distance between two tokens."""
+        limit = self.config["max_position_embeddings"]
+        buckets = _distance_buckets(np.arange(-limit, limit))
+        by_offset = self.tensor(_DISTANCE_BIAS)[buckets].T[None]
+        keys = self.op("Slice", np.arange(limit), np.array([0]), length)
+        offsets = self.op("Sub", keys, self.op("Unsqueeze", keys, np.array([1])))
+        return self.op("Gather", by_offset, self.op("Add", offsets, np.array(limit)), axis=2)
+
+    def layer(self, x: str, name: str, attention_bias: str) -> str:
         parts = [self.dense(x, f"{name}.attention.self.{p}") for p in ("query", "key", "value")]
+        if attention_bias:
+            parts += ["", "", attention_bias]
         heads = self.config["num_attention_heads"]
         attended = self.op("MultiHeadAttention", *parts, num_heads=heads, domain=_FUSED)
         attended = self.dense(attended, f"{name}.attention.output.dense")
@@ -100,9 +145,12 @@ class _Builder:
 
 def assemble(weights: Path, target: Path) -> None:
     builder = _Builder(weights)
-    x = builder.embeddings()
+    builder.write_word_vectors(target.with_name(INPUT))
+    length = builder.op("Shape", "token_type_ids", start=1)
+    x = builder.embeddings(length)
+    attention_bias = builder.attention_bias(length) if _DISTANCE_BIAS in builder.names else ""
     for number in range(builder.config["num_hidden_layers"]):
-        x = builder.layer(x, f"encoder.layer.{number}")
+        x = builder.layer(x, f"encoder.layer.{number}", attention_bias)
     if "classifier.weight" in builder.names:  # a reranker
         first = builder.op("Gather", x, np.array(0), axis=1)
         x = builder.exact_dense(
@@ -113,12 +161,9 @@ def assemble(weights: Path, target: Path) -> None:
         helper.make_tensor_value_info(INPUT, TensorProto.FLOAT, [1, "length", width]),
         helper.make_tensor_value_info("token_type_ids", TensorProto.INT64, [1, "length"]),
     ]
-    output = helper.make_tensor_value_info(x, TensorProto.FLOAT, None)
-    graph = helper.make_graph(builder.nodes, "bert", inputs, [output], builder.constants)
-    opsets = [helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)]
-    model = helper.make_model(graph, opset_imports=opsets, ir_version=8)
-    onnx.save_model(model, target)
-    builder.write_word_vectors(target.with_name(INPUT))
+    builder.model.graph.input.extend(inputs)
+    builder.model.graph.output.append(helper.make_tensor_value_info(x, TensorProto.FLOAT, None))
+    onnx.save_model(builder.model, target)
 
 
 if __name__ == "__main__":

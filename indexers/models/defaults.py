@@ -13,7 +13,7 @@ REVISIONS = {
     MULTILINGUAL: "d6cffd338414d6a1c1f5decfad5fec62eebc90d5",
     EARLIER_MULTILINGUAL: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
     "cross-encoder/ms-marco-MiniLM-L6-v2": "233902d25c440f23af6f7d6e94d2946bac0bee0a",
-    "ibm-granite/granite-embedding-30m-english": "9b5b096411652ec1189c68fcfb90d0a82c5b45af",
+    "sentence-transformers/all-mpnet-base-v2": "e8c3b32edf5434bc2275fc9bab85f82640a19130",
 }
 
 _NON_ENGLISH_SHARE = 0.15

@@ -123,8 +123,8 @@ def find(
             others = views.visible_without_journal(visibility)
             ranked = _with_non_journal_candidates(ranked, ranking, others, words)
             model = views.vectors[0].model if vector is not None else None
-            ranked = _demote_journal(ranked, found.passages, model)
-        ranked = _demote_images(ranked)
+            ranked = demote_journal(ranked, found.passages, model)
+        ranked = demote_images(ranked)
         if related:
             ranked = add_related(ranked, ranking, views.layout, index.graph_for(visibility))
         ranked = demote_outdated(lift_short_notes(ranked), index)
@@ -191,7 +191,7 @@ def _with_non_journal_candidates(
     return [*rest, *journal]
 
 
-def _demote_journal(ranked: list[Ranked], passages: int, model: Embedder | None) -> list[Ranked]:
+def demote_journal(ranked: list[R], passages: int, model: Embedder | None) -> list[R]:
     """Ranks journal notes below the user's best note if that fits, and each further one lower.
 
     A lower score alone would not do, since the journal has the very words in which the user asks.
@@ -207,7 +207,7 @@ def _demote_journal(ranked: list[Ranked], passages: int, model: Embedder | None)
     return in_order(ranked)
 
 
-def _demote_images(ranked: list[Ranked]) -> list[Ranked]:
+def demote_images(ranked: list[R]) -> list[R]:
     """A screenshot has the same words as the note that explains it."""
     for entry in ranked:
         if is_image_path(entry.note.path):

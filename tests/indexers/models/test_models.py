@@ -44,6 +44,14 @@ def test_an_assembled_graph_agrees_with_the_published_one(tmp_path):
     assert cosine(ours.embed([TEXT])[0], theirs.embed([TEXT])[0]) > 0.98
 
 
+def test_an_assembled_mpnet_agrees_with_the_exact_one(tmp_path):
+    # The first values of its unit vector, in thousandths, by Transformers in float32.
+    exact = [34, 40, -49, 9, -30, 1, 11, -60, 20, -19, 55, -24, 46, -95, 18, -37, 22, -5, -30, 3]
+    model = LocalEmbedder(ModelChoice("sentence-transformers/all-mpnet-base-v2"), tmp_path)
+    (vector,) = model.embed([f"{TEXT} " * 3])
+    assert cosine(vector[: len(exact)], np.array(exact)) > 0.98
+
+
 def test_a_folder_brings_its_own_pooling_and_prefixes(tmp_path):
     folder = linked_copy(ENGLISH, tmp_path / "model")
     (folder / "1_Pooling").mkdir()

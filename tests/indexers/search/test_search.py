@@ -260,6 +260,22 @@ def test_deep_reranks_english_and_leaves_other_languages_alone(filled):
     )
 
 
+def test_deep_keeps_the_rules_for_the_journal_for_dates_and_for_outdated_notes(open_vault):
+    yesterday = datetime.date.today() - datetime.timedelta(1)
+    asked = "How do we deploy the shop to production?"
+    open_vault.write("Talk.md", f"---\ntype: claude-journal\n---\n{asked} We deploy it by hand.")
+    open_vault.write("Old.md", f'---\nsuperseded_by: "[[Releases]]"\n---\n{asked} On Fridays.')
+    open_vault.write("Releases.md", "The pipeline deploys the shop when a tag is pushed.")
+    open_vault.write(f"Daily/{yesterday}.md", "Fixed the importer.")
+    open_vault.write(f"Daily/{yesterday - datetime.timedelta(1)}.md", "Worked on the export.")
+    open_vault.sync()
+    found = open_vault.call("search", query=asked, mode="deep")
+    scores = [result["score"] for result in found["results"]]
+    assert (found["mode"], found["results"][0]["path"]) == ("deep", "Releases.md")
+    assert scores == sorted(scores, reverse=True)
+    assert open_vault.find("what did I work on yesterday", "deep")[0] == f"Daily/{yesterday}.md"
+
+
 def test_a_query_about_yesterday_finds_that_daily_note(open_vault):
     days = [datetime.date.today() - datetime.timedelta(back) for back in range(6)]
     for day in days:
