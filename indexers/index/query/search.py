@@ -43,10 +43,9 @@ class Hit(Ranked):
         """The passage to show."""
         return shown_chunk(self.note, self._not_empty(), self.query)
 
-    @property
-    def text(self) -> str:
-        """The best passage, and the properties that answer the query."""
-        chunk, best = self.chunk, self._not_empty()[0]
+    def text_of(self, chunk: Chunk) -> str:
+        """The passage to show, and the properties that answer the query."""
+        best = self._not_empty()[0]
         text = shown_text(self.note, chunk, self.query)
         is_shown = chunk == best or best.text in text
         return text if is_shown else fragment_line(self.note, best, self.query) + text

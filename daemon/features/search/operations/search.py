@@ -165,7 +165,7 @@ def _result(view: VaultView, hit: Hit) -> SearchResult:
         title=note.title,
         heading=chunk.headings[-1] if chunk.headings else "",
         line=chunk.line,
-        text=hit.text,
+        text=hit.text_of(chunk),
         score=round(hit.score, 4),
         uri=obsidian_uri(view.root, note.path),
         date=note.date,
