@@ -49,7 +49,7 @@ def _distance_buckets(offsets: Array) -> Array:
     """MPNet's 16 buckets in each direction: one for each distance below 8, then ever wider."""
     distances = np.abs(offsets)
     far = 8 + (2 * np.log2(np.maximum(distances, 8) / 8)).astype(np.int64)
-    return np.where(distances < 8, distances, np.minimum(far, 15)) + 16 * (offsets > 0)
+    return np.where(distances < 8, distances, np.minimum(far, 15)) + np.where(offsets > 0, 16, 0)
 
 
 class _Builder:

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 DEPTH = 20
 _ODDS, _MEANING, _DESCRIPTION = 1.4, 20.0, 10.0  # weights
+_ODDS_ALONE = 0.6  # with no second embedding model
 _DATE = 6.0  # added to hybrid's weight, so that a date keeps its say beside these
 _MIN_USEFUL_ODDS = -5  # in log-odds. Below it, the cross-encoder's order says little.
 
@@ -34,10 +35,11 @@ def rerank(found: SearchOutcome, index: Index, load: Callable[[], "Reranker"]) -
     reranker = load()
     meanings = _meanings(reranker, found.text, best)
     answers = _read_passages(reranker, found.text, best)
+    odds_weight = _ODDS if any(meanings) else _ODDS_ALONE
     for hit, meaning, answer in zip(best, meanings, answers, strict=True):
         # No part is below zero, so reading a note again never lowers it.
         date = _DATE * hit.signals.get("date", 0)
-        hit.signals["reranker"] = _ODDS * answer + meaning - min(meanings) + date
+        hit.signals["reranker"] = odds_weight * answer + meaning - min(meanings) + date
     for hit in found.ranked:  # the rules below are applied afresh, to the new sums
         if "short_note" in hit.signals:
             hit.signals["short_note"] = 0
