@@ -27,7 +27,21 @@ _CURRENT = name_keys(
     "accepted approved adopted decided proposed pending draft active done partly partially "
     "aceito aceita aceite aprovado aprovada proposto proposta aceptado akzeptiert accepté"
 )
-_CLAUSE_END = re.compile(r"[,;:(]|\.(?!\S)|\s[-–—→>]+\s|\s(?:on|by|in|em|por)\s|\s\d")
+_CLAUSE_END = re.compile(
+    r"[,;:(]|\.(?!\S)|\s[-–—→>]+\s|\s(?:on|by|in|em|por|supersedes|replaces)\s|\s\d"
+)
+# The word after a first status, past any date: "Accepted on 2020-01-02, later replaced by X".
+_NEXT_WORD = re.compile(
+    r"[\W\d_]*[^\W\d_]+((?:[\W\d_]|\b(?:on|in|em|and|but|now|then|later|since)\b)++)([^\W\d_]+)(.*)",
+    re.IGNORECASE | re.DOTALL,
+)
+_NEW_CLAUSE = re.compile(r"[,;.(]|\s[-–—]\s|\band\b")
+# What follows a verb that acts on something else: "replaced ADR-3", but not "replaced by ADR-9".
+_OBJECT = re.compile(
+    r"\s+(?!(?:by|with|on|in|as|at|for|since|after|because|due|now|see|use|por|pel[ao]|em|en|durch"
+    r"|par)\b|(?:19|20)\d\d\b|\d+[./-]\d)[\w#\[]",
+    re.IGNORECASE,
+)
 # A line that retires its note: "Superseded by X", "This ADR is deprecated.", "DEPRECATED: use X".
 _NOTICE = re.compile(
     r"\W*(?:(?:note|warning|update)\W+)?"
@@ -85,10 +99,21 @@ def _first_word(text: str) -> str:
 
 def _status(text: str) -> str:
     clause = _CLAUSE_END.split(text[:200].replace("[[", "").replace("]]", ""))[0]
-    first, second, *_ = *name_words(text[:60]), "", ""
-    # In `~~Accepted~~ Superseded`, the second word counts.
-    last = second if first in _CURRENT and first not in _PARTLY else first
-    return _RETIRED.get(last) or " ".join(clause.lower().split())[:_MAX_CHARS]
+    word = _first_word(text)
+    if word in _CURRENT and word not in _PARTLY:
+        word = _later_status(text[:200])
+    return _RETIRED.get(word) or " ".join(clause.lower().split())[:_MAX_CHARS]
+
+
+def _later_status(text: str) -> str:
+    """Returns the word that may overrule the first, as in `~~Accepted~~ Superseded`."""
+    if not (match := _NEXT_WORD.match(text)):
+        return ""
+    gap, word, rest = match.groups()
+    is_about_another = _NEW_CLAUSE.search(gap) and _OBJECT.match(rest)
+    field = _SUCCESSOR_FIELD.fullmatch(word + rest)
+    is_unfilled = field and name_key(field[1]) in _NOTHING - {""}
+    return "" if is_about_another or is_unfilled else name_key(word)
 
 
 def _notices(blocks: list[Block]) -> list[tuple[str, int]]:

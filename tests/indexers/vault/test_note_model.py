@@ -129,6 +129,31 @@ def test_kinds(path, text, kind):
         ("---\ndeprecated: true\n---\n", "deprecated", ""),
         ("# 1\n\n## Status\n\nAccepted\n\nSuperseded by [2](2.md)", "superseded", "2.md"),
         ("# 2\n\n## Status\n\nAccepted\n\nSupersedes [1](1.md)", "accepted", ""),
+        *(
+            (form.format(line), "accepted", "")
+            for form in ("## Status\n\n{}", "Status: {}", '---\nstatus: "{}"\n---\n')
+            for line in (
+                "Accepted, replaced ADR-3",
+                "Accepted, replaced [[ADR-3]]",
+                "Accepted (supersedes 0004)",
+                "Accepted (superseded 0004)",
+                "Accepted supersedes 0004",
+                "Accepted; deprecated the old API",
+                "Accepted - rejected Redis",
+                "Accepted. Rejected alternatives: Redis",
+                "Accepted, supersedes ADR-3 (deprecated)",
+                "Accepted, superseded by: none",
+                "Accepted, partly superseded by [[New]]",
+            )
+        ),
+        ("Status: Accepted, replaced by [[New]]", "superseded", "New"),
+        ("Status: Accepted, replaced with [[New]]", "superseded", "New"),
+        ("Status: Accepted, later superseded by [[New]]", "superseded", "New"),
+        ("Status: Accepted on 2020-01-02, deprecated 2021-01-02", "deprecated", ""),
+        ("Status: Accepted (deprecated)", "deprecated", ""),
+        ("Status: Accepted, obsolete after the move", "deprecated", ""),
+        ("Status: Accepted → Superseded [[New]]", "superseded", "New"),
+        ("Estado: aceita, substituída pela [[Nova]]", "superseded", "Nova"),
         ("## Status\n\n~~Accepted~~ Superseded by [[New]]", "superseded", "New"),
         ("## Status\n\n2020-01-02 Accepted\n\n2021-01-02: Deprecated", "deprecated", ""),
         ("# [Deprecated] Hemp\n\nText.", "deprecated", ""),
