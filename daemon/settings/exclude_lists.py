@@ -5,7 +5,7 @@ import re
 
 from daemon.settings.schema import Settings
 from indexers.base.paths import vault_path
-from indexers.vault.paths import fold
+from indexers.vault.paths import fold, folded_paths
 
 
 def normalise_restricted_folder(vault: str, typed: str) -> str:
@@ -36,7 +36,8 @@ def _remedy(vault: str, folder: str) -> str:
 
 def _exists(parent: str, folder: str) -> bool:
     """Whether the folder exists, ignoring case as the rules do."""
-    for part in filter(None, fold(folder).removeprefix("./").split("/")):
+    (path,) = folded_paths((folder,))
+    for part in filter(None, path.split("/")):
         names = os.listdir(parent) if os.path.isdir(parent) else []
         if not (name := next((name for name in names if fold(name) == part), "")):
             return False

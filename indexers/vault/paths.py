@@ -1,5 +1,6 @@
 """Comparing and taking apart paths within a vault. They are strings with `/` between names."""
 
+import posixpath
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
@@ -56,4 +57,6 @@ def within_folded(path: str, folders: frozenset[str]) -> bool:
 
 @lru_cache(maxsize=16)
 def folded_paths(folders: tuple[str, ...]) -> frozenset[str]:
-    return frozenset(fold(folder).removeprefix("./").strip("/") for folder in folders)
+    """`./Notes/` is `notes`. Both `.` and `/` are the whole vault, which is the empty path."""
+    paths = (posixpath.normpath(fold(folder)).strip("/") for folder in folders)
+    return frozenset("" if path == "." else path for path in paths)

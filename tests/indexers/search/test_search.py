@@ -183,6 +183,19 @@ def test_filters_apply_before_the_cut(open_vault):
     assert open_vault.find("garden", folder="Fe") == []
 
 
+def test_a_folder_is_matched_however_its_path_is_typed(open_vault):
+    open_vault.write("Few/Deep/it.md", "A garden.")
+    open_vault.write("Top.md", "A garden.")
+    open_vault.sync()
+    for whole_vault in (".", "./", "/", "Few/.."):
+        assert len(open_vault.find("garden", folder=whole_vault)) == 2
+    for folder in ("./Few/.", "Few//Deep", "/few/deep/"):
+        assert open_vault.find("garden", folder=folder) == ["Few/Deep/it.md"]
+    open_vault.set("claude.exclude", ".")
+    open_vault.sync()
+    assert open_vault.find("garden", for_claude=True) == []
+
+
 def test_a_search_that_only_the_journal_can_answer_lists_each_note_once(open_vault):
     open_vault.write("Rye.md", "Baking rye bread.")
     open_vault.write("Talk.md", "---\ntype: claude-journal\n---\nBaking rye bread with a starter.")
