@@ -115,6 +115,22 @@ def test_supporting_files_come_along_but_no_excluded_one(plain, native):
     assert not settle(plain) and not (copy / "scripts").exists()
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "windows-1252"])
+def test_credentials_are_masked_in_every_supporting_text_file(plain, native, encoding):
+    script = "# café\r\nDB_PASSWORD={}\r\nrun\r\n"
+    unchanged = {"logo.png": b"\x89PNG\r\n\x1a\n\0\xff", "a.bat": "é\r\n".encode(encoding)}
+    plain.write("Skills/pdf/SKILL.md", "---\ndescription: PDFs\n---\nRun it.")
+    plain.write("Skills/pdf/deploy", script.format("$PASSWORD").encode(encoding))
+    for name, data in unchanged.items():
+        plain.write(f"Skills/pdf/{name}", data)
+    plain.sync()
+    plain.call("skills promote", name="pdf")
+    plain.write("Skills/pdf/deploy", script.format("hunter2xyz9").encode(encoding))
+    assert not settle(plain)
+    assert (native / "pdf/deploy").read_bytes().decode(encoding) == script.format("[masked]")
+    assert {name: (native / "pdf" / name).read_bytes() for name in unchanged} == unchanged
+
+
 def test_a_vault_that_is_away_removes_no_copy(plain, native, tmp_path):
     plain.write("Skills/a.md", skill("deploy"))
     plain.call("skills promote", name="deploy")
