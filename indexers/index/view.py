@@ -75,6 +75,11 @@ class VaultView:
     def rule_for(self, path: str) -> Rule | None:
         return self._index.policy.rule_for(path, self.audience)
 
+    def holds_back_anything(self) -> bool:
+        """Whether any file is held back from anyone."""
+        policy = self._index.policy
+        return bool(policy.protections and policy.protections.present)
+
     def holds_back_namesake(self, path: str) -> bool:
         """Whether a held-back file has this file's name, and so may be this file after a move."""
         if not (protections := self._index.policy.protections):

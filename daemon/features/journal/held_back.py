@@ -10,9 +10,10 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import islice
 
+from daemon.features.journal.cypher_results import cypher_values, visible_values
 from daemon.features.recall.context import quoted_passages
 from daemon.runtime.transcript import ToolCall, strings
 from indexers.base.errors import NotewatchError
@@ -103,7 +104,15 @@ class HeldBackFiles:
             for path, text in passages
             if not is_in_trash(path) and self._held_back(f"{self._root}/{path}")
         }
+        if (values := cypher_values(call)) and self._view.holds_back_anything():
+            held_back |= values - self._visible_values
         return "\n".join(held_back)
+
+    @cached_property
+    def _visible_values(self) -> set[str]:
+        return visible_values(
+            self._view.graph(), lambda path: any(view.rule_for(path) for view in self._views)
+        )
 
     def _shown_by_own_command(self, call: ToolCall) -> Iterator[str]:
         """Yields the notes that a `notewatch` command showed, in whatever folder it ran."""

@@ -242,6 +242,45 @@ def test_what_a_graph_tool_gave_of_a_restricted_note_is_left_out(
     assert "Marta" in result and "invoice" in str(journal()) and "Marta" not in str(journal())
 
 
+@pytest.mark.parametrize("rule", ["private", "excluded", "llm.exclude", "claude.exclude"])
+def test_a_cypher_result_with_no_path_is_left_out_if_it_may_be_held_back(
+    open_vault, talk, imported, journal, rule
+):
+    lead = "---\ntype: person\nname: Marta\nsalary: 91234\n---\n"
+    open_vault.write("People/Lead.md", lead)
+    open_vault.write("Tides.md", "---\ntype: table\nname: Noon\n---\n")
+    open_vault.sync()
+    queries = {
+        "MATCH (n:Person) RETURN n.name": "Marta",
+        "MATCH (n:Person) RETURN toUpper(n.name)": "Marta",
+        "MATCH (n:Person) RETURN n.salary": "91234",
+        "MATCH (n:Person), (t:Table) RETURN t.path, collect(n.name)": "Marta",
+        "MATCH (t:Table) RETURN t.name": "Noon",
+    }
+    for hour, (query, said) in enumerate(queries.items()):
+        result = open_vault.call("graph query", for_claude=True, query=query)
+        by_tool = talk(f"t{hour}", start=f"2026-03-02T{hour:02}:00").user(f"Start t{hour}")
+        by_tool.tool("mcp__notewatch__cypher", json.dumps(result))
+        by_shell = talk(f"s{hour}", start=f"2026-03-03T{hour:02}:00").user(f"Start s{hour}")
+        row = "  ".join(map(str, result["rows"][0]))
+        by_shell.bash(f"notewatch graph query '{query}'", f"{row}\n1 row (embedded)")
+        for one in (by_tool, by_shell):
+            one.edit("a.py").claude(f"The answer: {said}.")
+    imported()
+    assert all("The answer" in text for text in journal().values())
+    if rule == "private":
+        open_vault.write("People/Lead.md", lead.replace("type", "private: true\ntype"))
+    elif rule == "excluded":
+        open_vault.write(".notewatchignore", "People/")
+    else:
+        open_vault.set(rule, "People")
+    open_vault.sync()
+    imported()
+    notes = journal().values()
+    assert len(notes) == 10 and not any("Marta" in text or "91234" in text for text in notes)
+    assert sum("The answer: Noon" in text for text in notes) == 2
+
+
 @pytest.mark.parametrize("rule", ["private", "llm.exclude"])
 def test_what_claude_read_with_a_notewatch_command_is_left_out(vault, talk, journal, rule):
     vault.write("People/Team lead.md", "Marta decides.\n\n- [ ] Ask Marta")
