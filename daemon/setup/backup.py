@@ -19,7 +19,7 @@ from daemon.settings.file import flatten, load_settings, parse_settings
 from daemon.settings.paths import VaultPaths
 from daemon.settings.restrictions import current_rules
 from daemon.setup.control import start_daemon, stop_daemon
-from daemon.setup.restored_protections import keep_protections
+from daemon.setup.restored_records import keep_records
 from indexers.base.errors import NotewatchError
 from indexers.base.files import TEMPORARY_SUFFIX, replace_file
 from indexers.vault.text import decode
@@ -90,7 +90,7 @@ def restore_backup(paths: VaultPaths, source: Path) -> RestoredBackup:
         with DaemonLock(paths), Lock(paths, "writer") as writer:
             if not writer.take(timeout=60):
                 raise NotewatchError("Another notewatch command is using the index. Try again.")
-            warnings = keep_protections(paths, unpacked / _STATE)
+            warnings = keep_records(paths, unpacked / _STATE)
             warnings += _restore_settings(paths, (unpacked / _SETTINGS).read_bytes())
             (unpacked / "replaced").mkdir()
             for entry in _entries(state, _REPLACED):

@@ -1,36 +1,18 @@
 """Joining a backup's protections with the present ones, so that a restore releases nothing."""
 
-from contextlib import closing
 from pathlib import Path
 
-from msgspec import DecodeError
 from msgspec.structs import replace
 
-from daemon.runtime.state import open_records, read_records
-from daemon.settings.paths import VaultPaths
-from indexers.base.errors import NotewatchError
-from indexers.index.protected_scan import open_protections
+from indexers.index.protected_scan import PROTECTIONS_RECORD, open_protections
 from indexers.privacy.protection import Protection, StoredProtections
 from indexers.privacy.shared_rules import SharedRules
-
-_RECORD = "protections"
-_UNREADABLE = (
-    "The replaced state could not be read, so a held-back file that was renamed after the backup "
-    "may be released. Check with `notewatch privacy`."
-)
+from indexers.store.records import Records
 
 
-def keep_protections(paths: VaultPaths, unpacked_state: Path) -> list[str]:
-    """Adds the vault's protections to those of an unpacked backup. Returns warnings."""
-    root = Path(paths.vault)
-    try:
-        with read_records(Path(paths.state)) as records:
-            present = open_protections(root, records).stored()
-    except (NotewatchError, DecodeError):  # which may be the reason for the restore
-        return [_UNREADABLE]
-    with closing(open_records(unpacked_state)) as records:
-        records.write(_RECORD, _merge(open_protections(root, records).stored(), present))
-    return []
+def keep_protections(root: Path, present: Records, backup: Records) -> None:
+    old, new = (open_protections(root, records).stored() for records in (backup, present))
+    backup.write(PROTECTIONS_RECORD, _merge(old, new))
 
 
 def _merge(backup: StoredProtections, present: StoredProtections) -> StoredProtections:

@@ -18,7 +18,7 @@ from indexers.vault.note import Note
 from indexers.vault.paths import within
 from indexers.vault.scan import Listing, Scanner
 
-_RECORD = "protections"
+PROTECTIONS_RECORD = "protections"
 _SAVING_SECONDS = 0.3
 _BUILT_IN = Exclusions(None)
 
@@ -28,8 +28,8 @@ def open_protections(root: Path, records: Records) -> Protections:
     attachments = [
         Protection((path,), embedded_under=frozenset([PRIVATE_NOTE])) for path in format_1
     ]
-    stored = records.read(_RECORD, StoredProtections, StoredProtections(attachments))
-    return Protections(root, stored, lambda changed: records.write(_RECORD, changed))
+    stored = records.read(PROTECTIONS_RECORD, StoredProtections, StoredProtections(attachments))
+    return Protections(root, stored, lambda changed: records.write(PROTECTIONS_RECORD, changed))
 
 
 class ProtectedScanner:

@@ -57,6 +57,11 @@ class Database:
                 (name, msgspec.json.encode(value)),
             )
 
+    def names(self, prefix: str) -> list[str]:
+        with self.transaction() as sql:
+            rows = sql.execute("SELECT name FROM records WHERE instr(name, ?) = 1", (prefix,))
+            return [name for (name,) in rows]
+
     def verify(self) -> None:
         with self.transaction() as sql:
             if sql.execute("PRAGMA quick_check").fetchone() != ("ok",):

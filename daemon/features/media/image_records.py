@@ -8,6 +8,8 @@ from msgspec.structs import replace
 
 from indexers.store.records import Records
 
+_PREFIX = "image "
+
 
 class ImageRecord(Struct, frozen=True, omit_defaults=True):
     written: int = 0  # the digest of the note as we wrote it; any other is the user's edit
@@ -29,7 +31,7 @@ class ImageRecords:
         with self._lock:
             if image_hash not in self._seen:
                 self._seen[image_hash] = self._records.read(
-                    f"image {image_hash}", ImageRecord, ImageRecord()
+                    _PREFIX + image_hash, ImageRecord, ImageRecord()
                 )
             return self._seen[image_hash]
 
@@ -37,5 +39,18 @@ class ImageRecords:
         self.get(image_hash)
         with self._lock:
             if (entry := replace(self._seen[image_hash], **changes)) != self._seen[image_hash]:
-                self._records.write(f"image {image_hash}", entry)
+                self._records.write(_PREFIX + image_hash, entry)
                 self._seen[image_hash] = entry
+
+
+def keep_image_records(present: Records, backup: Records) -> None:
+    """For a restore: an upload that no record knows would stay when its note becomes private."""
+    for name in present.names(_PREFIX):
+        old, new = (records.read(name, ImageRecord, ImageRecord()) for records in (backup, present))
+        merged = replace(
+            new,
+            written=new.written or old.written,
+            had_note=new.had_note or old.had_note,
+            uploads=old.uploads | new.uploads,
+        )
+        backup.write(name, merged)

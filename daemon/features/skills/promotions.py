@@ -118,6 +118,20 @@ class Promotions:
         self._records.write(_RECORD, self._all)
 
 
+def keep_promotions(present: Records, backup: Records) -> None:
+    """For a restore: a copy that no record knows would stay when its skill becomes private."""
+    current = present.read(_RECORD, list[Promotion], [])
+    forgotten = [
+        old
+        for old in backup.read(_RECORD, list[Promotion], [])
+        if not any(
+            new.parent == old.parent and (new.path == old.path or new.name == old.name)
+            for new in current
+        )
+    ]
+    backup.write(_RECORD, current + forgotten)
+
+
 def check_promotable(library: Library, skill: Skill) -> None:
     if not library.is_usable(skill):
         reason = _REFUSALS.get(skill.state, "It is kept from Claude by claude.exclude.")
