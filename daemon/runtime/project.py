@@ -30,6 +30,12 @@ def checkout(cwd: str) -> tuple[Path, Path] | None:
     return None
 
 
+def checkout_top(folder: Path) -> Path:
+    """Returns the top of the checkout that holds `folder`, or `folder` if it is in none."""
+    found = checkout(str(folder))
+    return found[0] if found else folder
+
+
 def project_folders(cwd: str) -> list[Path]:
     """The working folder, and in a worktree also the same folder in the main checkout."""
     here = Path(real_path(cwd))

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterable
 from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 from daemon.features.journal.held_back import HeldBackFiles
@@ -14,7 +15,7 @@ from daemon.features.journal.summary import ConversationSummary
 from daemon.features.notes.file_names import file_name
 from daemon.features.notes.header import compose
 from daemon.features.recall.scope import Scope
-from daemon.runtime.project import checkout, is_disabled, project_names
+from daemon.runtime.project import checkout_top, is_disabled, project_names
 from daemon.runtime.transcript import Transcript
 from daemon.settings.schema import Settings
 from indexers.index.view import VaultView
@@ -105,9 +106,7 @@ class Journal:
 
     def _base_folders(self, folders: list[str]) -> list[str]:
         """The folders to which changed files' paths are relative."""
-        base_folders = [
-            str(found[0]) if (found := checkout(cwd)) else cwd for cwd in folders[:20] if cwd
-        ]
+        base_folders = [str(checkout_top(Path(cwd))) for cwd in folders[:20] if cwd]
         return [*base_folders, *filter(None, folders[:1]), str(self._view.root)]
 
 

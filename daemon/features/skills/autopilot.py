@@ -16,7 +16,7 @@ from daemon.features.skills.library import Library
 from daemon.features.skills.matching import Matcher
 from daemon.features.skills.skill import Skill
 from daemon.features.skills.stage import SkillsStage
-from daemon.runtime.project import checkout, claude_home
+from daemon.runtime.project import checkout_top, claude_home
 from daemon.runtime.runtime import Runtime
 from daemon.runtime.stage import Health, Stage, describe_error
 from indexers.base.errors import NotewatchError
@@ -135,7 +135,7 @@ class AutopilotStage(Stage):
         return latest_folders
 
     def _provide_skill(self, tool: str, usage: ToolUsage, library: Library, cwd: str) -> str:
-        if cwd and _has_native_skill(tool, (checkout(cwd) or (Path(cwd),))[0] / ".claude"):
+        if cwd and _has_native_skill(tool, checkout_top(Path(cwd)) / ".claude"):
             usage.seen.popitem()  # that project has a skill, so its conversation does not count
             return "counting"
         if _has_native_skill(tool, claude_home()):

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from daemon.features.skills.known_tools import BY_SPELLING, NAMES, phrase
-from daemon.runtime.project import checkout
+from daemon.runtime.project import checkout_top
 from indexers.base.errors import NotewatchError
 from indexers.vault.text import decode, read_bytes
 
@@ -70,7 +70,7 @@ def project_tools(cwd: str) -> list[str]:
     if not cwd or "\0" in cwd:
         return []
     here = Path(os.path.realpath(cwd))
-    top = (checkout(cwd) or (here,))[0]
+    top = checkout_top(here)
     folders = [folder for folder in (here, *here.parents) if folder.is_relative_to(top)]
     # A stray manifest in the home folder says nothing about the projects below it.
     found = {n for f in folders if not Path.home().is_relative_to(f) for n in _tools_in(f)}

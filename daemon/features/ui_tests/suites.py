@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from daemon.runtime.project import checkout
+from daemon.runtime.project import checkout_top
 from indexers.base.errors import NotewatchError
 
 _THIRD_PARTY_FOLDERS = {"node_modules", "site-packages", "vendor"}
@@ -11,7 +11,7 @@ _THIRD_PARTY_FOLDERS = {"node_modules", "site-packages", "vendor"}
 
 def project_root(cwd: Path) -> Path:
     """Returns the top of the checkout, unless that is a home folder which is kept in git."""
-    top = (checkout(str(cwd)) or (cwd,))[0]
+    top = checkout_top(cwd)
     if not Path.home().is_relative_to(top):
         return top
     if Path.home().is_relative_to(cwd):

@@ -8,7 +8,7 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
-from daemon.runtime.project import checkout, claude_home, project_folders
+from daemon.runtime.project import checkout_top, claude_home, project_folders
 from daemon.settings.paths import VaultPaths
 from daemon.setup.claude.hooks import names_vault
 
@@ -24,7 +24,7 @@ def registered(project: Path | None) -> Servers:
     try:
         state = json.loads((folder / ".claude.json").read_bytes())
         if project:  # a repository's folders and worktrees share one entry
-            top = (checkout(str(project)) or [project])[0]
+            top = checkout_top(project)
             state = state["projects"][str(project_folders(str(top))[0])]
         return {name: dict(server) for name, server in state["mcpServers"].items()}
     except (OSError, ValueError, LookupError, TypeError, AttributeError):

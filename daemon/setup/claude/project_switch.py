@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from daemon.runtime.project import checkout, is_disabled, project_folders
+from daemon.runtime.project import checkout_top, is_disabled, project_folders
 from daemon.settings.edit import add_items, set_setting
 from daemon.settings.file import load_settings
 from daemon.settings.paths import VaultPaths
@@ -18,7 +18,7 @@ from indexers.base.platform import real_path
 
 def project_top(folder: Path) -> Path:
     """The top of the checkout that holds it. A home folder kept in git is not a project."""
-    top = (checkout(str(folder)) or [folder])[0]
+    top = checkout_top(folder)
     return folder if Path.home().resolve().is_relative_to(top) else top
 
 
