@@ -32,14 +32,21 @@ def _show_stop(result: Result) -> None:
     print("Stopped." if result["stopped"] else "The daemon is not running.")
 
 
+def _backup_folder(vault: str) -> Path:
+    """In a repository, the next `git add .` would commit the text of every note."""
+    from daemon.runtime.project import checkout
+
+    here = Path.cwd()
+    return Path.home() if here.is_relative_to(vault) or checkout(str(here)) else here
+
+
 def _backup(cli: Cli, path: str | None, restore: str | None) -> object:
     paths = cli.paths
     if restore:
         from daemon.setup.backup import restore_backup
 
         return restore_backup(paths, Path(restore).expanduser().absolute())
-    here = Path.home() if Path.cwd().is_relative_to(paths.vault) else Path.cwd()
-    target = Path(path or here).expanduser()
+    target = Path(path or _backup_folder(paths.vault)).expanduser()
     if target.is_dir():
         target /= f"notewatch-{paths.id}-{time.strftime('%Y%m%d-%H%M%S')}.zip"
     return cli.call("backup", {"path": os.path.abspath(target)})
@@ -50,7 +57,10 @@ def _backup(cli: Cli, path: str | None, restore: str | None) -> object:
     "Back up the index and settings, or restore them.",
     {
         "path": Arg(
-            nargs="?", exclusive=True, help="A new file, or a folder. Default: the current one."
+            nargs="?",
+            exclusive=True,
+            help="A new file, or a folder. Default: the current one, or your home folder if "
+            "you are in the vault or a git repository.",
         ),
         "restore": Arg(metavar="FILE", exclusive=True, help="Restore this backup."),
     },

@@ -166,3 +166,11 @@ def test_what_a_killed_writer_left_is_cleared_away(vault):
     left = vault.write("Memory index/.37136d0c86f9.notewatch-tmp", "half")
     vault.cli("sync")
     assert not left.exists()
+
+
+def test_a_backup_does_not_land_in_a_repository_by_default(vault, home):
+    vault.set("embedding.provider", "none")
+    (home / "shop/.git").mkdir(parents=True)
+    (home / "shop/src").mkdir()
+    written = vault.cli("backup", cwd=home / "shop/src")["path"]
+    assert [str(file) for file in home.glob("*.zip")] == [written]
