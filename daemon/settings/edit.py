@@ -8,12 +8,14 @@ from typing import Any
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
+from daemon.settings.exclude_lists import normalise_restricted_folder
 from daemon.settings.file import check_key, flatten, load_settings, parse_settings, settings_text
 from daemon.settings.paths import VaultPaths
 from daemon.settings.restrictions import save_rules
 from daemon.settings.schema import Settings
 from indexers.base.errors import NotewatchError
 from indexers.base.files import replace_file
+from indexers.vault.paths import folded_paths
 
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
@@ -26,20 +28,45 @@ def set_setting(paths: VaultPaths, key: str, text: str) -> Any:
 
 def add_to_setting(paths: VaultPaths, key: str, text: str) -> Any:
     """Adds items to a list, and keeps those that it has. Returns the whole list."""
-    check_key(key)
-    items = _parse_value(key, text)
-    if not (isinstance(flatten(Settings())[key], list) and isinstance(items, list)):
-        raise NotewatchError(f"`config add` takes a list. Use `notewatch config set {key} VALUE`.")
-    return add_items(paths, key, items)
+    return add_items(paths, key, _parse_items(key, text))
+
+
+def remove_from_setting(paths: VaultPaths, key: str, text: str) -> Any:
+    """Takes items out of a list, and keeps the others. Returns the whole list."""
+
+    def spelling(item: str) -> object:
+        if key.endswith(".exclude"):
+            return folded_paths((normalise_restricted_folder(paths.vault, item),))
+        return os.path.expanduser(item)
+
+    unwanted = {spelling(item): item for item in _parse_items(key, text)}
+
+    def remove(present: list[str]) -> list[str]:
+        if absent := [unwanted[one] for one in unwanted.keys() - map(spelling, present)]:
+            listed = ", ".join(present) or "nothing"
+            raise NotewatchError(f"{key} does not have {min(absent)!r}. It has: {listed}.")
+        return [item for item in present if spelling(item) not in unwanted]
+
+    return _edit(paths, key, remove)
 
 
 def add_items(paths: VaultPaths, key: str, items: list[str]) -> Any:
-    return _edit(paths, key, items, append=True)
+    return _edit(paths, key, lambda present: [*present, *(i for i in items if i not in present)])
 
 
 def unset_setting(paths: VaultPaths, key: str) -> Any:
     """Returns a key to its default. It also removes a mistyped key."""
     return _edit(paths, key, None)
+
+
+def _parse_items(key: str, text: str) -> list[str]:
+    check_key(key)
+    items = _parse_value(key, text)
+    if not isinstance(flatten(Settings())[key], list):
+        raise NotewatchError(f"{key} is not a list. Use `notewatch config set {key} VALUE`.")
+    if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
+        raise NotewatchError("Give the items as text, separated by commas.")
+    return items
 
 
 def _parse_value(key: str, text: str) -> Any:
@@ -59,7 +86,8 @@ def _parse_value(key: str, text: str) -> Any:
         return text  # the check of the whole file says what was expected
 
 
-def _edit(paths: VaultPaths, key: str, value: Any, append: bool = False) -> Any:
+def _edit(paths: VaultPaths, key: str, value: Any) -> Any:
+    """`value` is the new value, a function of the present one, or None for the default."""
     # If the file has gone, a change to another setting must not end its rules.
     saved = Path(paths.saved_rules_file).read_text("utf-8") if paths.lost_rules() else ""
     try:
@@ -70,9 +98,8 @@ def _edit(paths: VaultPaths, key: str, value: Any, append: bool = False) -> Any:
     table = document.setdefault(section, {}) if section else document
     if not isinstance(table, dict):
         raise NotewatchError(f"{paths.settings_file}: {section} must be a [{section}] table.")
-    if append:
-        present = flatten(parse_settings(tomlkit.dumps(document)))[key]
-        table[name] = [*present, *(item for item in value if item not in present)]
+    if callable(value):
+        table[name] = value(flatten(parse_settings(tomlkit.dumps(document)))[key])
     elif value is not None:
         table[name] = value
     elif table.pop(name, None) is None:

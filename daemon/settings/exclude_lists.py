@@ -21,7 +21,8 @@ def missing_folder_warnings(vault: str, settings: Settings) -> list[str]:
     listed = {"claude.exclude": settings.claude.exclude, "llm.exclude": settings.llm.exclude}
     return [
         f"{key} names {folder!r}, which is not in the vault. {_remedy(vault, folder)} "
-        "If the folder was renamed, this rule still holds it back, and removing the rule ends that."
+        f"`notewatch config remove {key} FOLDER` ends the rule. "
+        "If the folder was renamed, add its new name first, or it is released."
         for key, folders in listed.items()
         for folder in folders
         if not _exists(vault, folder)

@@ -174,3 +174,18 @@ def test_a_backup_does_not_land_in_a_repository_by_default(vault, home):
     (home / "shop/src").mkdir()
     written = vault.cli("backup", cwd=home / "shop/src")["path"]
     assert [str(file) for file in home.glob("*.zip")] == [written]
+
+
+def test_one_folder_can_be_taken_out_of_a_list(vault):
+    vault.set("embedding.provider", "none")
+    for folder in ("Diary", "Health"):
+        vault.write(f"{folder}/a.md", f"A zebra in {folder}.")
+    vault.start().sync()
+    added = vault.run("config", "add", "claude.exclude", "Diary, Health, Helth")
+    assert "config remove claude.exclude" in added.stderr
+    refused = vault.run("config", "remove", "claude.exclude", "Diary, Money")
+    assert refused.returncode == 1 and "does not have 'Money'" in refused.stderr
+    removed = vault.run("config", "remove", "claude.exclude", "Helth, health/")
+    assert (removed.stdout, removed.stderr) == ('["Diary"]\n', "")
+    vault.sync()
+    assert vault.find("zebra", for_claude=True) == ["Health/a.md"]

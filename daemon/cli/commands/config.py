@@ -34,20 +34,27 @@ def _add(cli: Cli, key: str, value: str) -> Result:
     return _change(cli, key, lambda: add_to_setting(cli.paths, key, value))
 
 
+def _remove(cli: Cli, key: str, value: str) -> Result:
+    from daemon.settings.edit import remove_from_setting
+
+    return _change(cli, key, lambda: remove_from_setting(cli.paths, key, value), is_removal=True)
+
+
 def _unset(cli: Cli, key: str) -> Result:
     from daemon.settings.edit import unset_setting
 
     return _change(cli, key, lambda: unset_setting(cli.paths, key))
 
 
-def _change(cli: Cli, key: str, edit: Callable[[], object]) -> Result:
+def _change(cli: Cli, key: str, edit: Callable[[], object], is_removal: bool = False) -> Result:
     """Makes the edit, warns of what it means for privacy, and tells the daemon."""
     from daemon.settings.restrictions import current_rules
 
     before = current_rules(cli.paths)
     value = edit()
     for rule, folders in current_rules(cli.paths).items():
-        if dropped := [folder for folder in before[rule] if folder not in folders]:
+        dropped = [folder for folder in before[rule] if folder not in folders]
+        if dropped and not is_removal:
             advice = f"`notewatch config add {rule} FOLDER` adds a folder and keeps the others."
             warn([f"{rule} no longer has {', '.join(dropped)}. {advice}"])
     if key == "git.push" and value:
@@ -82,6 +89,12 @@ def _change(cli: Cli, key: str, edit: Callable[[], object]) -> Result:
     "Add items to a list, such as a folder to claude.exclude.",
     _KEY | {"value": Arg("VALUE", help="The new items, separated by commas.")},
     _add,
+)
+@command(
+    "config remove",
+    "Take items out of a list, and keep the others.",
+    _KEY | {"value": Arg("VALUE", help="The items, separated by commas.")},
+    _remove,
 )
 @command("config unset", "Return a setting to its default.", _KEY, _unset)
 def _show(result: Result) -> None:
