@@ -2,7 +2,7 @@
 
 import datetime
 import re
-from collections.abc import Callable, Container
+from collections.abc import Callable, Collection, Container
 from contextlib import suppress
 from typing import Annotated
 
@@ -60,6 +60,18 @@ class Filters(Struct, kw_only=True, forbid_unknown_fields=True):
             first, last = read_day(self.since or "0001-01-01"), read_day(self.until or "9999-12-31")
             tests.append(lambda note: first <= note.date <= last)
         return (lambda note: all(test(note) for test in tests)) if tests else None
+
+    def warnings(self, notes: Collection[Note]) -> list[str]:
+        """Names each folder and tag that none of these notes has, and that may be mistyped."""
+        return [
+            f"No indexed note is in the folder {folder!r}. Give its path from the top of the vault."
+            for folder in texts(self.folder)
+            if not any(within_any(note.path, [folder]) for note in notes)
+        ] + [
+            f"No indexed note has the tag {tag!r}."
+            for tag in tag_names(self.tag)
+            if not any(within(own, tag) for note in notes for own in note.tags)
+        ]
 
     def key(self) -> str:
         """Equal for filters that pass the same notes today."""

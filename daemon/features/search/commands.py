@@ -19,10 +19,10 @@ def _search(cli: Cli, **params: object) -> Result:
 @command(
     "search",
     "Find notes by words and by meaning.",
-    {"query": Arg(nargs="+", read=words), "k": Arg("-k"), "highlight": None, **FILTERS},
+    {"query": Arg(nargs="+", read=words), "k": Arg("-k", "--limit"), "highlight": None, **FILTERS},
     _search,
 )
-@command("similar", "Suggest notes that a note could link to.", {"k": Arg("-k")})
+@command("similar", "Suggest notes that a note could link to.", {"k": Arg("-k", "--limit")})
 def _show_results(found: Result) -> None:
     if "searched" in found:
         print(style(f"Searched for: {found['searched']}\n", DIM))

@@ -61,6 +61,8 @@ def list_tasks(params: TasksParams, view: VaultView, pipeline: Pipeline) -> Task
         project = projects.find(params.project)
         found = [pair for pair in found if project and projects.belongs(project, *pair)]
         warnings += projects.warnings(params.project)
+    if not found:
+        warnings += params.warnings(view.notes())
     end = params.offset + params.limit
     page = heapq.nsmallest(end, found, lambda f: (f[1].due or "never", f[0].path, f[1].line))
     entries = [

@@ -324,3 +324,21 @@ def test_no_query_is_a_syntax_error(filled, query):
     else:
         with pytest.raises(NotewatchError, match="empty"):
             filled.find(query)
+
+
+@pytest.mark.parametrize("method", ["search", "list", "tasks"])
+def test_a_folder_or_tag_that_no_note_has_is_named(open_vault, method):
+    open_vault.write("Work/Plan.md", "A garden. #plan/spring")
+    open_vault.write("Diary/Monday.md", "A garden. #mood")
+    open_vault.set("claude.exclude", "Diary")
+    open_vault.sync()
+
+    def warnings(**filters):
+        query = {"query": "garden", "mode": "keyword"} if method == "search" else {}
+        return " ".join(open_vault.call(method, for_claude=True, **query, **filters)["warnings"])
+
+    assert not warnings(folder="work", tag="plan", until="2000-01-01")
+    assert "folder 'Wrok'" in warnings(folder="Wrok") and "tag 'paln'" in warnings(tag="paln")
+    # Claude cannot tell what is held back from what does not exist.
+    absent = warnings(folder="Wrok", tag="paln").replace("Wrok", "Diary").replace("paln", "mood")
+    assert warnings(folder="Diary", tag="mood") == absent

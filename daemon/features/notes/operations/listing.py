@@ -69,4 +69,7 @@ def list_notes(params: ListNotesParams, view: VaultView, pipeline: Pipeline) -> 
         )
         for note in page[params.offset :]
     ]
-    return NoteList(entries, len(notes), pipeline.warnings() + projects.warnings(params.project))
+    warnings = pipeline.warnings() + projects.warnings(params.project)
+    if not notes:
+        warnings += params.warnings(view.notes())
+    return NoteList(entries, len(notes), warnings)
