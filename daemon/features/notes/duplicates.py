@@ -55,7 +55,8 @@ def near_duplicates(view: VaultView, new: Note) -> list[NearDuplicate]:
         if is_other := are_short and has_other_value(text, body_text(note), new.language):
             passage = body_text(note)
         if is_alike or is_other or would_change(view, text, note, passage, cosine):
-            is_same = is_alike and not (is_other or _differ(text, passage))
+            adds_nothing = own <= _words(passage, new)
+            is_same = (is_alike or adds_nothing) and not (is_other or _differ(text, passage))
             similarity = round(min(1, max(shared, cosine)), 2)
             relation: Relation = "repeats" if is_same else "contradicts"
             found.append(NearDuplicate(note, passage, similarity, relation))

@@ -155,6 +155,14 @@ def test_a_near_duplicate_is_pointed_out_without_a_model(notes):
     assert remember(notes, "The tide service logs to the journal.")["similar"] == []
 
 
+def test_a_shorter_form_of_a_memory_repeats_it(open_vault):
+    open_vault.sync()
+    old = "We deploy on Tuesdays, when the harbour is closed."
+    remember(open_vault, old, name="Deploy day", type="decision")
+    similar = remember(open_vault, "We deploy on Tuesdays.")["similar"]
+    assert [(other["relation"], other["text"]) for other in similar] == [("repeats", old)]
+
+
 def test_a_rewording_is_told_from_a_contradiction(open_vault):
     open_vault.sync()
     old = "Sessions of the booking portal are kept in Redis and expire after 30 minutes."
