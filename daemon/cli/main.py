@@ -18,19 +18,28 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     words = sys.argv[1:] or ["--help"]
     parser = build_parser(_command_word(words))
-    args = parser.parse_args(words, argparse.Namespace(vault=None, json=False))
+    args, unknown = parser.parse_known_args(words, argparse.Namespace(vault=None, json=False))
+    if unknown:  # argparse would show the usage of `notewatch`, not of the command
+        name = f"notewatch {args._command.name}"
+        parser.exit(2, f"{name} does not take `{' '.join(unknown)}`. See `{name} --help`.\n")
     try:
         code = _run(vars(args))
     except BrokenPipeError:  # `| head`
         code = 0
     except (NotewatchError, OSError) as error:
-        warn([str(error)])
+        warn([_describe(error)])
         code = 1
     except KeyboardInterrupt:
         code = 130
     sys.stderr.flush()
     # All is saved by now. Threads that are inside a model would delay or crash an ordinary exit.
     os._exit(code)
+
+
+def _describe(error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename and error.strerror:
+        return f"{error.filename}: {error.strerror}."
+    return str(error)
 
 
 def _command_word(words: list[str]) -> str | None:

@@ -79,7 +79,7 @@ def explain_file(
     if path == MEMORY_FILE:
         reason = "It lists the notes, and is not one itself."
     elif not reason and (root / path).is_dir():
-        reason = "It is a folder."
+        reason = f"It is a folder. {_restriction(path, policy) or 'Ask about a note in it.'}"
     elif not reason:
         exists = os.path.lexists(root / path)
         reason = "It is not a Markdown file." if exists else "There is no such file in the vault."

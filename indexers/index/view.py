@@ -99,8 +99,8 @@ class VaultView:
         """Raises if the move would take a file out from under a rule, for any audience."""
         if self._index.policy.loses_protection(path, new_path):
             raise NotewatchError(
-                f"{path} is held back where it is, and would not be at {new_path}. If that is "
-                "meant, the user can move it in Obsidian or in a file manager."
+                f"{path} is held back where it is, and would not be at {new_path}. "
+                "Only a move by hand, in Obsidian or a file manager, releases it."
             )
 
     def rules_line(self, memory_file: bytes) -> list[str]:

@@ -189,3 +189,14 @@ def test_one_folder_can_be_taken_out_of_a_list(vault):
     assert (removed.stdout, removed.stderr) == ('["Diary"]\n', "")
     vault.sync()
     assert vault.find("zebra", for_claude=True) == ["Health/a.md"]
+
+
+def test_a_slip_gets_a_message_that_helps(vault, home):
+    vault.set("embedding.provider", "none")
+    vault.set("claude.exclude", "Diary")
+    vault.write("Diary/a.md", "Dear diary.")
+    unknown = vault.run("graph", "stats", "--top", "3")
+    assert unknown.returncode == 2 and "`notewatch graph stats --help`" in unknown.stderr
+    missing = vault.run("backup", "--restore", home / "gone.zip").stderr
+    assert missing == f"notewatch: {home}/gone.zip: No such file or directory.\n"
+    assert "It is a folder. It is held back from Claude." in vault.run("status", "Diary").stdout
