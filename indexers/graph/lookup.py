@@ -44,8 +44,8 @@ def files_named(
 def single_match(name: str, found: list[str]) -> str:
     if not found:
         raise NotewatchError(
-            f"There is no indexed note {name[:200]!r}. "
-            "`notewatch search` finds notes, and `notewatch status FILE` says why one is not indexed."
+            f"There is no indexed note {name[:200]!r}. `notewatch search` finds notes, "
+            "and `notewatch status FILE` says why one is not indexed."
         )
     if len(found) > 1:
         paths = ", ".join(found[:5])
