@@ -182,6 +182,10 @@ def _returned_passages(value: object) -> Iterator[tuple[str, str]]:
     if paths:
         text = " ".join(strings(value))
         yield from ((path, text) for path in paths)
+    if isinstance(value, dict) and isinstance(value.get("mentions"), list):
+        # An entity's description and aliases come from the notes that mention it.
+        about = " ".join(strings([value.get("description"), value.get("aliases")]))
+        yield from ((path, about) for path, _ in _returned_passages(value["mentions"]))
     for item in items:
         yield from _returned_passages(item)
 

@@ -242,6 +242,20 @@ def test_what_a_graph_tool_gave_of_a_restricted_note_is_left_out(
     assert "Marta" in result and "invoice" in str(journal()) and "Marta" not in str(journal())
 
 
+def test_an_entitys_description_counts_as_text_of_each_note_that_mentions_it(
+    open_vault, talk, imported, journal
+):
+    open_vault.write("Lead.md", "---\nprivate: true\n---\nZabbix")
+    open_vault.sync()
+    mentions = [{"path": "Lead.md", "how": "stated"}]
+    entity = {"name": "Zabbix", "note": "", "description": "Marta's tool", "mentions": mentions}
+    one = talk().user("Rename the invoice module")
+    one.tool("mcp__notewatch__entity", json.dumps({"entities": [entity]}))
+    one.edit("a.py").claude("Marta will review it.")
+    imported()
+    assert "invoice" in str(journal()) and "Marta" not in str(journal())
+
+
 @pytest.mark.parametrize("rule", ["private", "excluded", "llm.exclude", "claude.exclude"])
 def test_a_cypher_result_with_no_path_is_left_out_if_it_may_be_held_back(
     open_vault, talk, imported, journal, rule
