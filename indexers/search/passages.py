@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from indexers.search.query import Query
 from indexers.search.terms import terms
-from indexers.vault.note import Chunk, Note
+from indexers.vault.note import Chunk, Kind, Note
 from indexers.vault.words import split_words
 
 _MAX_BARE_CHARS = 400
@@ -40,25 +40,35 @@ def _opening_has_content(chunk: Chunk) -> bool:
 def shown_chunk(note: Note, best: Sequence[Chunk], query: Query | None) -> Chunk:
     """The first of a note's best chunks, unless it is a fragment that the query does not ask for.
 
-    Each chunk is scored with its note's title, so when the title matches, the shortest chunk wins.
+    Each chunk is scored with its title and headings, so when those match, the shortest chunk wins.
+    A fragment is asked for if it, or its heading, has a word of the query that the prose lacks.
     """
     chunk = best[0]
-    if note.has_entries or not chunk.text or not _is_fragment(chunk):
+    if note.has_entries or not chunk.text or not _is_fragment(note, chunk):
         return chunk
     wanted = query.terms() if query else set()
-    labels = _terms(" ".join((*chunk.headings, chunk.context)), note) - _terms(note.title, note)
-    if wanted & (labels | _terms(chunk.text, note)):
-        return chunk
+
+    def in_text(chunk: Chunk) -> set[str]:
+        return wanted & _terms(chunk.text, note)
+
+    def in_labels(chunk: Chunk) -> set[str]:
+        return wanted & _terms(" ".join((note.title, *chunk.headings, chunk.context)), note)
+
     first = enumerate(note.chunks[:_MAX_CHUNKS_READ])
     others = (*best[1:], *(other for number, other in first if has_content(note, number)))
-    whole = (other for other in others if not _is_fragment(other))
-    return max(whole, key=lambda other: len(wanted & _terms(other.text, note)), default=chunk)
+    whole = (other for other in others if not _is_fragment(note, other))
+    labels, words = in_labels(chunk), in_text(chunk)
+    alike = (other for other in whole if labels <= in_labels(other))
+    prose = max(alike, key=lambda other: len(in_text(other)), default=chunk)
+    return prose if words <= in_text(prose) | in_labels(prose) else chunk
 
 
-def _is_fragment(chunk: Chunk) -> bool:
-    """Whether it is only a few words or short fields: "Accepted", "Date: 2019-06-24"."""
+def _is_fragment(note: Note, chunk: Chunk) -> bool:
+    """Whether it is only a few words, short fields or a decision's status: "Date: 2019-06-24"."""
     if len(chunk.text) > _MAX_BARE_CHARS:
         return False
+    if note.kind is Kind.DECISION and chunk.headings[-1:] == ("Status",):
+        return True
     rest = _SHORT_FIELD.sub("", chunk.text)
     return rest.count(" ") < 10 and len(split_words(rest)) <= _MAX_FRAGMENT_WORDS
 
@@ -66,7 +76,10 @@ def _is_fragment(chunk: Chunk) -> bool:
 def fragment_line(note: Note, fragment: Chunk, query: Query | None) -> str:
     """A line for a fragment that was passed over but may answer by meaning: "Allergy: Peanuts"."""
     is_known = fragment.text.lower() == note.status or note.date in fragment.text
-    if is_known or not query or query.terms() <= _terms(note.title, note):
+    if is_known or not query:
+        return ""
+    title, own = _terms(note.title, note), _terms(fragment.text, note)
+    if query.terms() <= title or (own and own <= title):
         return ""
     labels = [heading for heading in fragment.headings[-1:] if heading != note.title]
     return ": ".join((*labels, fragment.text)) + "\n"

@@ -140,6 +140,22 @@ def test_a_match_by_title_is_not_shown_by_a_fragment(open_vault):
     assert "Peanuts" in shown("which nuts is Sam unable to eat")["text"]
 
 
+@pytest.mark.parametrize("query", ["dns", "routing", "decision", "zones", "terraform"])
+def test_a_fragment_gives_way_to_prose_that_has_the_same_words(open_vault, query):
+    prose = "Each stack has two zones, to which Terraform adds the records of its services."
+    open_vault.write(
+        "decisions/0015-dns.md",
+        "# 15. Routing\n\nDate: 2018-03-06\n\n## Status\n\nAccepted\n\n"
+        "Amends 10. Terraform directory structure\n\n## Decision\n\n![DNS](dns.jpg)\n\n"
+        f"### Diagram\n\n![Zones](zones.jpg)\n\n### Stacks\n\n{prose}",
+    )
+    open_vault.sync()
+    for mode in ("hybrid", "keyword"):
+        result = open_vault.call("search", query=query, mode=mode)["results"][0]
+        assert result["heading"] == "Stacks" and result["text"].endswith(prose)
+        assert query != "dns" or result["text"] == prose
+
+
 def test_the_end_of_a_dense_chunk_is_embedded(open_vault):
     noise = " ".join("x.y,z;" for _ in range(60))  # a token for each character, past the window
     open_vault.write("1/a.md", noise + " The volcano erupted and lava buried the village.")

@@ -85,4 +85,5 @@ def test_a_move_changes_no_embedded_text():
     ],
 )
 def test_a_passage_has_content_and_the_properties_that_answer(search, query, text):
-    assert search(query)[0].text == text
+    best = search(query)[0]
+    assert best.text_of(best.chunk) == text
