@@ -4,7 +4,6 @@ import re
 import shutil
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from copy import copy
 from itertools import chain
 from pathlib import Path
 from typing import TypeVar
@@ -94,7 +93,9 @@ class Store:
             self._notes[note.path] = note
             self.terms[note.path] = _TERMS.decode(terms.removeprefix(_TERMS_MARK))
         else:
-            self._notes[note.path] = copy(note)  # so it counts as unsaved, and gets new terms
+            # Another object, so that the note counts as unsaved and gets new terms. It has no
+            # text, which it would keep in memory beside the note's packed one.
+            self._notes[note.path] = Note(note.path, note.stamp, note.digest, "", ())
         return note
 
     def _add_keys(self, model: str, keys: list[int]) -> None:
