@@ -14,9 +14,8 @@ _CLOSEST_SHARE = 0.02
 class TopicSignals(NamedTuple):
     """Mean cosines with the prompt."""
 
-    vault_meaning: float  # of all passages
     closest_passages: float  # one is often close by chance, and many are not
-    commonplace: float  # of the closest two things that people say in any project
+    generic_meaning: float  # of the closest two things that people say in any project
 
 
 def topic_signals(vector: Vector, ranking: Ranking, calibration: Calibration) -> TopicSignals:
@@ -25,5 +24,5 @@ def topic_signals(vector: Vector, ranking: Ranking, calibration: Calibration) ->
     few = min(3, 1 + len(cosines) // 12)  # a young vault has only one note on each subject
     closest = cosines[-max(few, int(_CLOSEST_SHARE * len(cosines))) :]
     return TopicSignals(
-        *(float(c.sum()) / (len(c) or 1) for c in (cosines, closest, generic_prompts[-2:]))
+        float(closest.sum()) / (len(closest) or 1), float(generic_prompts[-2:].mean())
     )

@@ -7,6 +7,7 @@ import numpy as np
 
 from daemon.features.recall import relevance
 
+_DURABILITY = "old_entry old_memory old_overview old_rejected old_forbids old_demands"
 # The signals of each model. Those that gained nothing on a world left out are gone.
 SIGNALS = {
     "project": "prompt_words_lead follow_up_words history_words brevity prompt_need turn_meaning "
@@ -14,17 +15,19 @@ SIGNALS = {
     "length passages",
     "error": "quoted prompt_words prompt_words_lead prompt_meaning_lead library",
     "task": "lead behind_best note_words passage_meaning opening_meaning closest_passages "
-    "commonplace quoted error",
+    "generic_meaning quoted error",
     "task, keyword": "lead behind_best note_words known_words vault_size quoted error",
-    "question": "lead behind_best best_meaning closest_passages commonplace known_words",
+    "question": "lead behind_best best_meaning closest_passages generic_meaning known_words",
     "question, keyword": "lead behind_best note_words known_words vault_size quoted",
-    "change": "likeness shared_words_lead words_in_old announces time_between this_project "
-    "passages entry old_entry old_memory",
+    "change": "likeness shared_words_lead words_in_old change_words time_between this_project "
+    f"same_quantity meeting passages entry {_DURABILITY}",
     "change when asked": "likeness_lead asked_meaning_lead words_in_old fact_words numbers "
-    "announces narrates time_between this_project passages entry old_entry old_memory",
-    "contradiction": "likeness shared_words announces states_fact passages old_entry",
-    "in force": "this_project forbids demands "
-    "narrates entry_announces whole_entry sentences length",
+    "same_quantity change_words time_between this_project other_affinity passages entry meeting "
+    f"{_DURABILITY}",
+    "contradiction": "likeness shared_words change_words same_quantity states_fact passages "
+    "old_entry",
+    "in force": "own_affinity other_affinity forbids demands narrates entry_announces "
+    "entry_changes quantity opening whole_entry sentences length",
 }
 FIXED = {
     # In the worlds, nearly every change comes half a year or more after the note that it changes.
@@ -32,17 +35,20 @@ FIXED = {
     "time_between": 1.0,
     # The model for questions is fitted to the best candidates alone, for which this is 0.
     "behind_best": -0.5,
+    # The worlds almost never outdate these kinds of note. Fitted weights would rule a change out.
+    "old_entry": -2.5,
+    "old_memory": -2.0,
+    "old_rejected": -1.5,
 }
-# A passage is given from this chance of being needed: a miss costs more than a needless note, and
-# an outdated answer costs more than a miss.
+# A passage is given from this chance of being needed: a miss costs more than a needless note.
+# The models of change have no threshold built in, because their chances are added up.
 LEAST_CHANCE = {
     "project": 0.3,
     "error": 0.25,
-    "change": 0.25,
-    "change when asked": 0.1,
     "contradiction": 0.2,
     "in force": 0.06,
 }
+_BEST_ANSWER_CHANCE = 0.14  # someone who asks a question waits for the best hit, and loses little
 # With no project to go by, the threshold is set by how many foreign prompts get an answer.
 FOREIGN_SHARE = {
     "task": 0.1,
@@ -103,10 +109,16 @@ def fit_model(model, rows):
         rows = [row for row in best if row.is_needed or row.foreign_prompt]
     weights = fit(rows, SIGNALS.get(model, SIGNALS[kind]).split())
     if chance := LEAST_CHANCE.get(kind):
-        weights["bias"] -= math.log(chance / (1 - chance))
-    else:
+        weights["bias"] -= _log_odds(chance)
+        if kind == "project" and not model.endswith("keyword"):
+            weights["best_answer"] = _log_odds(chance) - _log_odds(_BEST_ANSWER_CHANCE)
+    elif kind in FOREIGN_SHARE:
         weights["bias"] -= _bar(rows, weights, FOREIGN_SHARE.get(model, FOREIGN_SHARE[kind]))
     return {name: round(float(weight), 2) for name, weight in weights.items() if weight}
+
+
+def _log_odds(chance):
+    return math.log(chance / (1 - chance))
 
 
 def _bar(rows, weights, share):

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from daemon.features.notes.claims import content_words, has_other_value, weekdays
 from daemon.features.recall.changes import would_change
+from daemon.features.recall.cues import SENTENCE_END
 from indexers.index.projects import Projects
 from indexers.index.query.search import Hit
 from indexers.index.view import VaultView
@@ -23,6 +24,7 @@ _CANDIDATES, _SHOWN = 8, 3
 _COMPARED_CHARS = 1000
 _VALUE = re.compile(r"\d+|\b(?:no|not|never|instead|não|nunca)\b|n['’]t\b", re.IGNORECASE)
 _SHORT_CHARS = 300
+_HARD_WRAP = re.compile(r"(?<=[^\n]{60})\n[ \t]*(?=[^\W\d])")
 
 Relation = Literal["repeats", "contradicts"]
 
@@ -47,8 +49,7 @@ def near_duplicates(view: VaultView, new: Note) -> list[NearDuplicate]:
     found = []
     for hit in (hit for hit in hits if _may_repeat(new, hit, view.projects())):
         note = hit.note
-        passages = {body_text(note), hit.chunk.text, *hit.chunk.text.split("\n")}
-        passage = max(passages, key=lambda other: (overlap(own, _words(other, new)), other))
+        passage = max(_passages(hit), key=lambda other: (overlap(own, _words(other, new)), other))
         shared, cosine = _closeness(view, new, text, note, passage)
         is_alike = _is_alike(shared, cosine)
         are_short = _is_short(new) and _is_short(note)
@@ -61,6 +62,14 @@ def near_duplicates(view: VaultView, new: Note) -> list[NearDuplicate]:
             relation: Relation = "repeats" if is_same else "contradicts"
             found.append(NearDuplicate(note, passage, similarity, relation))
     return sorted(found, key=lambda one: -one.similarity)[:_SHOWN]
+
+
+def _passages(hit: Hit) -> set[str]:
+    """The note, its best passages, and each of their lines and sentences."""
+    best = {_HARD_WRAP.sub(" ", chunk.text) for chunk in (hit.chunks[0], hit.chunk)}
+    lines = {line for text in best for line in text.split("\n")}
+    sentences = {sentence for line in lines for sentence in SENTENCE_END.split(line)}
+    return {body_text(hit.note)} | best | lines | sentences
 
 
 def are_alike(view: VaultView, first: Note, second: Note) -> bool:

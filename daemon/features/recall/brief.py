@@ -5,7 +5,6 @@ from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
-from daemon.features.recall.changes import successor
 from daemon.features.recall.context import quoted, short_source, size
 from daemon.features.recall.conversations import brief_id, passage_id
 from daemon.features.recall.excerpt import body_chunks, chunk_text, conditions, sections
@@ -19,6 +18,7 @@ from daemon.features.recall.resume import (
 )
 from daemon.features.recall.scope import has_globs
 from daemon.features.recall.selection import Selection
+from daemon.features.recall.successors import successor
 from indexers.vault.note import REJECTED, UNDECIDED, Chunk, Kind, Note
 
 _ITEM_CHARS, _DECISION_CHARS = 700, 450

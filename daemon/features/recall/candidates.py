@@ -1,5 +1,6 @@
 """The passages that could bear on a cue, each with the model that is to judge it."""
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -18,6 +19,7 @@ from indexers.vault.kinds import is_skill
 from indexers.vault.note import Chunk, Kind, Note
 
 _SEARCHED, _JUDGED_IN_PROJECT, _JUDGED_TIPS = 24, 12, 2  # notes
+_LONG_QUOTE = math.log(5)  # the signal for six words in a row
 _OF_THE_PROMPT = ("question", "prompt_need")  # signals that only its own search has
 
 
@@ -47,6 +49,10 @@ class Candidate:
     signals: dict[str, float]
     relevance: float = 0
 
+    @property
+    def is_quoted(self) -> bool:
+        return _is_long_quote(self.signals)
+
 
 def find_candidates(
     view: VaultView, scope: Scope, cue: Cue, filters: Volunteered
@@ -73,15 +79,22 @@ def _search(
     hits = (
         _for_project(list(fitting), scope) if scope.is_documented else list(islice(fitting, RIVALS))
     )
-    vector = view.embed_prompt(found.text) if found.subject else None
+    vector = view.embed_prompt(found.text) if found.topic else None
     question = None if vector is None else EmbeddedCue(found.text, unit(vector))
     family = embedding_family(view) if question else "keyword"
     table = search_signals(found, hits, search, scope, cue.error)
     for hit, signals in zip(hits, table, strict=True):
-        model = f"{'task' if signals['task'] else 'question'}, {family}"
+        # An error message can end in a question mark.
+        is_task = signals["task"] or _is_long_quote(signals)
+        model = f"{'task' if is_task else 'question'}, {family}"
         if question and search.kind == "prompt":
             signals["prompt_need"] = prompt_need(view, question.vector)
         yield Candidate(hit.note, hit.chunks, question, model, signals)
+
+
+def _is_long_quote(signals: dict[str, float]) -> bool:
+    """Whether the cue has the passage's very words, as a pasted error does."""
+    return signals["quoted"] >= _LONG_QUOTE
 
 
 def _for_project(hits: list[Hit], scope: Scope) -> list[Hit]:
@@ -107,6 +120,8 @@ def _in_project(view: VaultView, scope: Scope, cue: Cue, found: list[Candidate])
     family = embedding_family(view) if embedded else "keyword"
     for candidate, signals in zip(distinct.values(), table, strict=True):
         candidate.signals = candidate.signals | shared | signals
+        is_best = not candidate.signals["behind_best"]
+        candidate.signals["best_answer"] = is_best and candidate.signals["question"]
         candidate.model = f"{'error' if cue.error else 'project'}, {family}"
         if embedded:  # a prompt that turns to a new subject is better read alone
             is_alone = signals["prompt_meaning"] >= signals["turn_meaning"]

@@ -4,7 +4,8 @@ import datetime
 import math
 import re
 from collections.abc import Callable
-from itertools import pairwise
+from functools import partial
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -12,30 +13,34 @@ import numpy as np
 from daemon.features.recall.context import source
 from daemon.features.recall.cues import SENTENCE_END
 from daemon.features.recall.excerpt import body_chunks, sections
+from daemon.features.recall.quantities import share_quantity
 from daemon.features.recall.relevance import THRESHOLD, embedding_family, probability, with_leads
 from daemon.features.recall.scope import Owner, Scope
+from daemon.features.recall.successors import amendment, successor
 from daemon.features.recall.word_match import WordWeights, passage_text
 from daemon.features.recall.wording import wording_signals
 from indexers.index.query.lookup import NoteChunk
 from indexers.index.view import VaultView
 from indexers.models.embedder import Vector, unit
-from indexers.vault.note import REJECTED, UNDECIDED, Chunk, Kind, Note
+from indexers.vault.note import REJECTED, Chunk, Kind, Note
 
-_COMPARED = 24  # passages
-_MAX_CHAIN = 10
+_COMPARED, _COMPARED_WHEN_ASKED = 8, 24  # passages
+_SEARCHED, _SEARCHED_WITH_LIBRARY = 48, 400  # passages, of which some may not count
 _RIVALS = 5
 _WITH_LEAD = ("likeness", "asked_meaning", "shared_words")
-# Where few notes are later, the best of them leads although it has little in common with the old.
-_LEAST_LIKENESS, _LEAST_WORDS, _LEAST_WORDS_WHEN_ASKED = 0.25, 0.9, 0.58
+_LIKELY, _LIKELY_WHEN_ASKED = 0.25, 0.1  # a needless guess costs less than an outdated answer
+_LEAST_LIKENESS = 0.25
+_LEAST_WORDS, _LEAST_WORDS_WHEN_ASKED, _LEAST_WORDS_WITH_QUANTITY = 0.9, 0.58, 0.3
+_LEAST_FACT_WORDS = 0.1
 _LONG_AGO = 365  # days
-_AMENDED = re.compile(r"^(?:amended|modified|updated) by\b", re.IGNORECASE | re.MULTILINE)
 _NUMBER = re.compile(r"\d")
 
 
-class LaterNote(NamedTuple):
+class LaterPassage(NamedTuple):
     note: Note
-    chunk: Chunk  # the passage that makes the change
-    likelihood: float  # 1 if a property or the graph says so
+    chunk: Chunk
+    chance: float  # that it changes the earlier one. It is 1 if a property or the graph says so.
+    is_likely: bool = True  # enough to be given for its own sake
 
     @property
     def warning(self) -> str:
@@ -48,31 +53,40 @@ class EmbeddedCue(NamedTuple):
     vector: Vector
 
 
-def later_notes(
+def later_passages(
     view: VaultView,
     scope: Scope,
     old: NoteChunk,
     question: EmbeddedCue | None,
     may_count: Callable[[Note, Chunk], bool],
-) -> list[LaterNote]:
-    """The passages that seem to change `old`, the likeliest first.
+) -> list[LaterPassage]:
+    """The passages that could change `old`, the likeliest first.
 
     A question favours changes on its subject. `may_count` passes the passages to guess among.
     Without an embedding model, only stated successors are found.
     """
     if newest := successor(view, old.note):
-        return [LaterNote(newest, newest.chunks[0], 1)]
-    if amendment := _amendment(view, old.note):
-        body = body_chunks(amendment) or amendment.chunks
-        return [LaterNote(amendment, (sections(body) or body)[0], THRESHOLD)]
+        return [LaterPassage(newest, newest.chunks[0], 1)]
+    if amending := amendment(view, old.note):
+        body = body_chunks(amending) or amending.chunks
+        return [LaterPassage(amending, (sections(body) or body)[0], _LIKELY)]
     model = change_model(view, question)
-    least_words = _LEAST_WORDS_WHEN_ASKED if question else _LEAST_WORDS
-    found = [
-        LaterNote(*passage, min(probability(model, signals), 0.99))
-        for passage, signals in change_signals(view, scope, old, question, may_count)
-        if signals["likeness"] >= _LEAST_LIKENESS and signals["words_in_old"] >= least_words
-    ]
-    return sorted((f for f in found if f.likelihood >= THRESHOLD), key=lambda f: -f.likelihood)
+    least = _LIKELY_WHEN_ASKED if question else _LIKELY
+    found = []
+    for passage, signals in change_signals(view, scope, old, question, may_count):
+        chance = min(probability(model, signals), 0.99)
+        is_likely = chance >= least and _has_same_subject(signals, bool(question))
+        found.append(LaterPassage(*passage, chance, is_likely))
+    return sorted(found, key=lambda later: -later.chance)
+
+
+def _has_same_subject(signals: dict[str, float], is_asked: bool) -> bool:
+    """Where few notes are later, the best of them leads although it is about something else."""
+    words = signals["words_in_old"]
+    if is_asked and signals["same_quantity"] and words >= _LEAST_WORDS_WITH_QUANTITY:
+        return True
+    least_words = _LEAST_WORDS_WHEN_ASKED if is_asked else _LEAST_WORDS
+    return signals["likeness"] >= _LEAST_LIKENESS and words >= least_words
 
 
 def would_change(view: VaultView, statement: str, note: Note, passage: str, cosine: float) -> bool:
@@ -86,18 +100,9 @@ def would_change(view: VaultView, statement: str, note: Note, passage: str, cosi
         "likeness": float(view.model.calibration.scaled(np.array(cosine))),
         "shared_words": math.log1p(shared),
         "states_fact": True,
+        "same_quantity": share_quantity(statement, passage),
     }
     return probability(f"contradiction, {embedding_family(view)}", signals) >= THRESHOLD
-
-
-def successor(view: VaultView, note: Note) -> Note | None:
-    """The end of the chain of `superseded_by` properties and `SUPERSEDES` edges."""
-    chain = [note]
-    while len(chain) < _MAX_CHAIN and (newer := _next_in_chain(view, chain[-1])):
-        if any(newer.path == older.path for older in chain):
-            return None
-        chain.append(newer)
-    return chain[-1] if len(chain) > 1 else None
 
 
 def change_model(view: VaultView, question: EmbeddedCue | None) -> str:
@@ -116,32 +121,35 @@ def change_signals(
     if vector is None or (question and len(question.vector) != len(vector)):
         return []
     subject = unit(vector + question.vector) if question else vector
-    closest = lookup.closest(subject, 2 * _COMPARED, after=note.date)
-    later = [p for p, _ in closest if not p.note.is_retired and may_count(*p)][:_COMPARED]
+    count = _SEARCHED_WITH_LIBRARY if question and scope.has_library else _SEARCHED
+    closest = lookup.closest(subject, count, after=note.date)
+    counting = (p for p in closest if not p.note.is_retired and may_count(*p))
+    later = list(islice(counting, _COMPARED_WHEN_ASKED if question else _COMPARED))
     match, old_text = scope.word_weights.match, passage_text(note, chunk)
-    # A note states several facts, and the question is about one of them.
-    sentences = SENTENCE_END.split(chunk.text) if question else [""]
-    asked = question.text if question else ""
-    fact = max(sentences, key=lambda sentence: match(asked, sentence, note.language))
+    fact = _fact_asked_about(scope, old, question.text) if question else chunk.text
+    likenesses = lookup.closeness(later, vector)
+    asked_meanings = lookup.closeness(later, question.vector) if question else [0] * len(later)
     table = []
-    for passage in later:
+    for passage, likeness, asked_meaning in zip(later, likenesses, asked_meanings, strict=True):
         new, text = passage.note, passage_text(*passage)
         signals = {
             **wording_signals(passage.chunk.text),
+            **_durability_signals(old),
             "bias": 1,
-            "likeness": lookup.closeness([passage], vector),
-            "asked_meaning": lookup.closeness([passage], question.vector) if question else 0,
+            "likeness": likeness,
+            "asked_meaning": asked_meaning,
             "shared_words": math.log1p(match(old_text, text, new.language)),
             "words_in_old": math.log1p(match(text, old_text, new.language)),
-            "fact_words": math.log1p(match(fact, text, new.language)),
+            "fact_words": math.log1p(match(fact, text, new.language)) if question else 0,
+            "same_quantity": share_quantity(fact, passage.chunk.text),
             "numbers": bool(_NUMBER.search(fact) and _NUMBER.search(passage.chunk.text)),
             "this_project": scope.owner(*passage) is Owner.THIS_PROJECT,
+            "other_affinity": scope.affinity(*passage).others if question else 0,
+            "meeting": new.kind is Kind.MEETING,
             "states_fact": new.has_entries or new.kind is Kind.MEMORY,
             "entry": new.has_entries,
             # Among the many passages of a guide, one fits by chance.
             "passages": 0 if new.has_entries else math.log(len(new.chunks)),
-            "old_entry": note.has_entries,
-            "old_memory": note.kind is Kind.MEMORY,
             # Notes that are written close together add to each other.
             "time_between": math.log(7 + min(_days_between(note, new), _LONG_AGO)),
         }
@@ -149,26 +157,25 @@ def change_signals(
     return list(zip(later, with_leads(table, _WITH_LEAD, table, _RIVALS), strict=True))
 
 
-def _amendment(view: VaultView, note: Note) -> Note | None:
-    """The note that a decision record links to after "Amended by", as adr-tools writes it."""
-    if note.kind is not Kind.DECISION:
-        return None
-    for chunk, following in pairwise(note.chunks[:4]):
-        if _AMENDED.search(chunk.text):
-            links = (link for link in note.links if chunk.line <= link.line < following.line)
-            linked = (view.note(view.resolve(link.target, note.path) or "") for link in links)
-            later = (other for other in linked if other and other.date > note.date)
-            return max(later, key=lambda other: (other.date, other.path), default=None)
-    return None
+def _durability_signals(old: NoteChunk) -> dict[str, float]:
+    """A rule or a record of a day stays true for longer than an overview does."""
+    note, wording = old.note, wording_signals(old.chunk.text)
+    return {
+        "old_entry": note.has_entries,
+        "old_memory": note.kind is Kind.MEMORY,
+        "old_overview": note.kind is Kind.PROJECT,
+        "old_rejected": note.status == REJECTED,
+        "old_forbids": wording["forbids"],
+        "old_demands": wording["demands"],
+    }
+
+
+def _fact_asked_about(scope: Scope, old: NoteChunk, question: str) -> str:
+    """A passage states several facts. It is all of them if the question has the words of none."""
+    match = partial(scope.word_weights.match, question, language=old.note.language)
+    fact = max(SENTENCE_END.split(old.chunk.text), key=match)
+    return fact if match(fact) > _LEAST_FACT_WORDS else old.chunk.text
 
 
 def _days_between(old: Note, new: Note) -> int:
     return (datetime.date.fromisoformat(new.date) - datetime.date.fromisoformat(old.date)).days
-
-
-def _next_in_chain(view: VaultView, note: Note) -> Note | None:
-    if note.superseded_by:
-        return view.note(view.resolve(note.superseded_by, note.path) or "")
-    paths = view.sources_of(note.path, "SUPERSEDES")
-    newer = (n for n in map(view.note, paths) if n and n.status not in (REJECTED, *UNDECIDED))
-    return max(newer, key=lambda other: (other.date, other.path), default=None)

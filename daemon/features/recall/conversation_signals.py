@@ -38,7 +38,7 @@ def conversation_signals(
             name: max(weights.match(text, passage_text(*one), note.language) for one in passages)
             for name, text in texts.items()
         }
-        signals |= {name: closeness(passages, one.vector) for name, one in meanings.items()}
+        signals |= {name: max(closeness(passages, one.vector)) for name, one in meanings.items()}
         signals |= {
             "brevity": brevity,
             # The less a prompt says, the more it is about the reply.

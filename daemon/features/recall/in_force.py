@@ -9,14 +9,21 @@ import heapq
 import math
 import re
 from collections.abc import Callable, Iterator
-from itertools import islice, pairwise
+from itertools import compress, islice, pairwise
 from typing import NamedTuple
 
+import numpy as np
+
 from daemon.features.recall.excerpt import body_chunks, is_properties
+from daemon.features.recall.quantities import quantities
 from daemon.features.recall.relevance import THRESHOLD, embedding_family, probability
 from daemon.features.recall.scope import Owner, Scope, has_globs
+from daemon.features.recall.vocabulary import Affinity
 from daemon.features.recall.wording import wording_signals
+from indexers.index.query.lookup import NoteChunk
 from indexers.index.view import VaultView
+from indexers.vault.kinds import DECISION_HEADINGS
+from indexers.vault.names import name_key
 from indexers.vault.note import UNDECIDED, Chunk, Kind, Note
 
 _MAX_PASSAGES = 300  # of the project's notes, and as many again of the latest other notes
@@ -24,6 +31,7 @@ _MAX_NOTE_PASSAGES = 20
 _MIN_CHARS, _MAX_CHARS = 25, 300  # of a sentence
 _WHOLE_ENTRY_CHARS = 160
 _NEARLY_AS_GOOD = 0.4  # a passage's other sentences come along from this share of the best's worth
+_SAME_SUBJECT = 0.28  # a cosine
 _BINDING = ("forbids", "demands", "announces")
 _GUIDE_CHARS = 2500  # a longer note explains something, and its sentences do not stand alone
 # A list stays with the line that announces it, and a hard-wrapped sentence stays whole.
@@ -62,13 +70,15 @@ def sentence_signals(
     view: VaultView, scope: Scope, may_count: Callable[[Note, Chunk], bool]
 ) -> Iterator[tuple[Note, Chunk, dict[str, dict[str, float]]]]:
     """Each passage that could hold such a statement, with the signals of each of its sentences."""
-    for note, chunk in _passages(view, scope, may_count):
+    for note, chunk in _own_passages(view, scope, may_count):
         sentences = _sentences(note, chunk)
         is_own = scope.owner(note, chunk) is Owner.THIS_PROJECT
         others = len(sentences) * (1 if note.has_entries else len(note.chunks))
+        affinity = Affinity(0, 0) if is_own else scope.affinity(note, chunk)
         shared = {
             "bias": 1,
-            "this_project": is_own,
+            "own_affinity": affinity.own,
+            "other_affinity": affinity.others,
             "whole_entry": note.has_entries and len(sentences) == 1,
             "sentences": math.log(others or 1),
         }
@@ -84,27 +94,61 @@ def sentence_signals(
                     **shared,
                     **wording,
                     "entry_announces": note.has_entries and wording["announces"],
+                    "entry_changes": wording["change_words"] if note.has_entries else 0,
+                    "quantity": bool(quantities(text)),
+                    # A passage opens with what happened, and ends with what follows from it.
+                    "opening": len(sentences) > 1 and text == sentences[0],
                     "length": math.log(len(text)),
                 }
         yield note, chunk, found
 
 
-def _passages(
+def _own_passages(
     view: VaultView, scope: Scope, may_count: Callable[[Note, Chunk], bool]
-) -> Iterator[tuple[Note, Chunk]]:
-    def latest(notes: Iterator[Note]) -> Iterator[tuple[Note, Chunk]]:
+) -> list[NoteChunk]:
+    """Those that seem the project's, and the entries that take up the subject of one of them.
+
+    "We push to the live branch now" names no project and no file, but is close to the runbook.
+    """
+    passages = list(_latest_passages(view, scope, may_count))
+    own = [passage for passage in passages if scope.seems_own(*passage)]
+    subjects = [passage for passage in own if not passage.note.has_entries]
+    entries = [
+        passage
+        for passage in passages
+        if passage.note.has_entries and not scope.seems_own(*passage) and scope.may_be_own(*passage)
+    ]
+    if not (view.model and subjects and entries):
+        return own
+    cosines = view.lookup.vectors(entries) @ view.lookup.vectors(subjects).T
+    is_later = np.array([[new.note.date > old.note.date for old in subjects] for new in entries])
+    is_close = view.model.calibration.scaled(cosines) > _SAME_SUBJECT
+    return [*own, *compress(entries, (is_close & is_later).any(axis=1))]
+
+
+def _latest_passages(
+    view: VaultView, scope: Scope, may_count: Callable[[Note, Chunk], bool]
+) -> Iterator[NoteChunk]:
+    def latest(notes: Iterator[Note]) -> Iterator[NoteChunk]:
         passages = (
-            (note, chunk)
+            NoteChunk(note, chunk)
             for note in heapq.nlargest(_MAX_PASSAGES, notes, lambda n: (n.date, n.path))
             if _may_bind(note, scope)
-            for chunk in body_chunks(note)[:_MAX_NOTE_PASSAGES]
+            for chunk in _binding_chunks(note)[:_MAX_NOTE_PASSAGES]
             if not is_properties(note, chunk) and may_count(note, chunk)
         )
-        return (one for one in islice(passages, _MAX_PASSAGES) if scope.seems_own(*one))
+        return islice(passages, _MAX_PASSAGES)
 
     if scope.members:
         yield from latest(filter(None, map(view.note, scope.members)))
         yield from latest(n for n in scope.outside_libraries if n.path not in scope.members)
+
+
+def _binding_chunks(note: Note) -> list[Chunk]:
+    """A decision's context says what held before it, and its consequences what was expected."""
+    body = body_chunks(note)
+    decided = [c for c in body if not DECISION_HEADINGS.isdisjoint(map(name_key, c.headings))]
+    return decided if decided and note.kind is Kind.DECISION else body
 
 
 def _may_bind(note: Note, scope: Scope) -> bool:

@@ -33,6 +33,7 @@ class KnownProject:
     names: set[str]
     folder: str = ""
     checkout: Path | None = None
+    parents: tuple[Project, ...] = ()  # what its own note gives as its `project`
 
 
 def identify(view: VaultView, names: list[str]) -> KnownProject | None:
@@ -55,6 +56,7 @@ def identify(view: VaultView, names: list[str]) -> KnownProject | None:
         return KnownProject(Project(name_key(name), name), {name}) if is_named else None
     known = KnownProject(project, {project.name, *names[:1]}, folder)
     if page:  # the tag `p/atlas` on the page "Nephron atlas" marks that project's notes
+        known.parents = projects.of(page) if page.projects else ()
         words = name_words(project.name)
         known.names.update(page.aliases, (t for t in page.tags if t.split("/")[-1] in words))
     return known

@@ -106,19 +106,22 @@ def explain(
     payload = HookPayload("UserPromptSubmit", cwd=params.cwd, prompt=params.prompt)
     selection = recaller.selection(payload, "Notes that may bear on this prompt")
     selection.given = set()
-    candidates = [
-        ExplainedNote(
-            candidate.note.path,
-            candidate.chunks[0].line,
-            round(candidate.relevance, 3),
-            not reason,
-            reason,
-            {name: round(float(value), 3) for name, value in candidate.signals.items()},
+    candidates = []
+    for candidate, reason in recaller.answer_prompt(selection, payload):
+        # Whatever its own relevance, a note is also given when it changes another.
+        is_injected = candidate.note.path in selection.context.notes
+        candidates.append(
+            ExplainedNote(
+                candidate.note.path,
+                candidate.chunks[0].line,
+                round(candidate.relevance, 3),
+                is_injected,
+                "" if is_injected else reason,
+                {name: round(float(value), 3) for name, value in candidate.signals.items()},
+            )
         )
-        for candidate, reason in recaller.answer_prompt(selection, payload)
-    ]
     text, project = selection.context.text(), selection.scope.project
-    reason = "" if text else "No note is relevant."
+    reason = "" if text else "No note is relevant and current."
     return Recall(text, reason, candidates, project.name if project else "")
 
 

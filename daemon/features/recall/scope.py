@@ -35,6 +35,7 @@ _MAX_RIVALS, _VOCABULARY_NOTES, _VOCABULARY_PASSAGES = 8, 30, 3
 _DOCUMENTED = 3  # notes. With fewer, the vault's other notes cannot be taken for less apt.
 # A project with few notes of its own is seldom what the rest of the vault is about.
 _LEAST_AFFINITY, _LEAST_AFFINITY_UNDOCUMENTED, _SHARED_MARGIN = 0.5, 1.0, 0.1
+_SOME_AFFINITY = 0.3
 _USUAL_VAULT = 150  # notes
 _LEAST_FILE_WORDS = 0.35
 _SMALL_FOLDER, _LARGE_FOLDER = 30, 120  # notes
@@ -110,6 +111,11 @@ class Scope:
         # The project's notes have everyday words too, which any private entry may share.
         return self._vocabularies[0].file_words(note, chunk, self.word_weights) >= _LEAST_FILE_WORDS
 
+    def may_be_own(self, note: Note, chunk: Chunk) -> bool:
+        """Whether it has some of this project's words, and not many more of another's."""
+        own, others = self.affinity(note, chunk)
+        return self.is_documented and own > max(_SOME_AFFINITY, others - 2 * _SHARED_MARGIN)
+
     def affinity(self, note: Note, chunk: Chunk) -> Affinity:
         """How far a passage reads like this project's, and like another's."""
         if not self._own:
@@ -157,7 +163,8 @@ class Scope:
         if key not in self._stated:  # a list of a thousand links takes long to read
             self._stated[key] = self._projects.of(note, chunk, self.project)
         if stated := self._stated[key]:
-            return set(stated)
+            own = self._own
+            return {own.project if own and one in own.parents else one for one in stated}
         for known in self._known:
             if note.path == known.project.note or (
                 known.folder and within(note.path, known.folder)
@@ -235,7 +242,9 @@ class Scope:
         return self._members_of(self._own) if self._own else frozenset()
 
     def _members_of(self, known: KnownProject) -> frozenset[str]:
-        paths = {*self._projects.members(known.project), known.project.note}
+        paths = {known.project.note}.union(
+            *map(self._projects.members, (known.project, *known.parents))
+        )
         if known.folder or (self.holds_vault and known is self._own):
             paths.update(n.path for n in self._view.notes() if within(n.path, known.folder))
         lookup = self._view.lookup
@@ -257,11 +266,16 @@ def _is_preference(note: Note) -> bool:
 
 
 def _names_in(keys: frozenset[str], text: str) -> frozenset[str]:
-    """Those of the keys that a run of up to three words has."""
-    words = name_words(text)
-    return keys.intersection(
-        "".join(words[i : i + n]) for n in (1, 2, 3) for i in range(len(words))
-    )
+    """Those of the keys that a run of up to three words has.
+
+    The longest run counts: `atlas-desktop` does not name `atlas` too, if both are projects.
+    """
+    words, found, start = name_words(text), set(), 0
+    while start < len(words):
+        size = next((n for n in (3, 2, 1) if "".join(words[start : start + n]) in keys), 0)
+        found.add("".join(words[start : start + size]))
+        start += size or 1
+    return keys & found
 
 
 def _top_folder(note: Note) -> str:

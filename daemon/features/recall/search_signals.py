@@ -12,7 +12,8 @@ from indexers.search.terms import words
 RIVALS = 8  # notes
 _BEST = 4
 _QUESTION = re.compile(
-    r"[?？]|\b(?:how|what|where|which|who|why|when|como|qual|quais|onde|quem|quando)\b|[吗么何哪]",
+    r"[?？吗么何哪]|\b(?:(?:how|what|where|who)s?|which|why|when|como|qual|quais|onde|quem|quando)\b"
+    r"|(?:^|[.,!] )(?:(?:is|are) there|(?:do|did|didn['’]?t|have|can|should) (?:we|i))\b",
     re.IGNORECASE,
 )
 _ORDER = re.compile(
@@ -45,7 +46,7 @@ def search_signals(
             "this_project": is_own,
             "library": 0 if is_own else scope.library_size(note),
         }
-        if found.subject:  # that other passages are close cannot make up for this one being far
+        if found.topic:  # that other passages are close cannot make up for this one being far
             signals["closest_passages"] = min(
                 signals["closest_passages"], signals["passage_meaning"]
             )
@@ -64,7 +65,7 @@ def _shared_signals(found: SearchOutcome, search: Search, scope: Scope) -> dict[
         "known_words": found.known_words,
         # Among more passages, one is likelier to be close by chance.
         "vault_size": math.log(min(max(found.passages, 30), 50_000)),
-        **(found.subject._asdict() if found.subject else {}),
+        **(found.topic._asdict() if found.topic else {}),
     }
 
 

@@ -1,5 +1,6 @@
 """What the wording of a text says of it, whatever its subject."""
 
+import math
 import re
 from functools import lru_cache
 
@@ -13,8 +14,14 @@ _PATTERNS = {
     "doubts": r"maybe|perhaps|idea|propos(?:ed?|al)|suggest\w*|not sure|might|talvez|vielleicht",
 }
 _WORDING = {name: re.compile(rf"\b(?:{words})\b", re.I) for name, words in _PATTERNS.items()}
+_CHANGE_WORD = re.compile(
+    r"\b(?:now|from (?:now|today|here|\d+)|as of|since|instead|any ?more|no (?:longer|more)|agreed"
+    r"|decided|moved|switched|changed|dropped|retired|replac\w+|gone|stays?|agora|partir|passa\w*"
+    r"|jetzt|ab|ahora|désormais)\b"
+)
 
 
 @lru_cache(maxsize=2048)
 def wording_signals(text: str) -> dict[str, float]:
-    return {name: float(bool(pattern.search(text))) for name, pattern in _WORDING.items()}
+    signals = {name: float(bool(pattern.search(text))) for name, pattern in _WORDING.items()}
+    return signals | {"change_words": math.log1p(len(set(_CHANGE_WORD.findall(text.lower()))))}

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from daemon.features.notes.claims import weekdays
 from daemon.features.notes.duplicates import body_text
-from daemon.features.recall.changes import successor
+from daemon.features.recall.successors import successor
 from daemon.features.review.announcements import ANNOUNCEMENT, announcements, is_log
 from daemon.features.review.remedies import reviewed_on
 from indexers.index.query.lookup import NoteChunk

@@ -1,14 +1,13 @@
 """Direct reads of the keyword and vector views, which take a fraction of a search's time."""
 
-from collections.abc import Sequence
-from itertools import starmap
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
 
 from indexers.index.index import Index
-from indexers.models.embedder import Vector
+from indexers.models.embedder import Vector, unit
 from indexers.privacy.masked_notes import masked_chunk
 from indexers.privacy.policy import Visibility
 from indexers.search.query import Spellings
@@ -39,10 +38,10 @@ class Lookup:
         """The notes that have these words in a row. Empty if more than `limit` do."""
         with self._index.lock:
             views = self._index.search
-            own = views.visible_without_journal(self._visibility)
             spellings = self._spellings(words(phrase, in_query=True))
-            slots = views.keywords.with_phrases([spellings]) if spellings else np.zeros(0, int)
-            slots = slots[own[slots]]
+            if not (spellings and len(slots := views.keywords.with_phrases([spellings]))):
+                return []
+            slots = slots[views.visible_without_journal(self._visibility)[slots]]
             notes = [views.layout.note(slot) for slot in slots] if len(slots) <= limit else []
         return sorted(map(self._visibility.masked, notes), key=lambda note: note.path)
 
@@ -60,62 +59,71 @@ class Lookup:
 
     def vector(self, note: Note, chunk: Chunk | None = None) -> Vector | None:
         """A chunk's vector, or the mean of the note's, at length one. None while it has none."""
-        with self._index.lock:
-            views = self._index.search
-            slot = views.layout.slots.get(note.path)
-            if slot is None or not views.vectors:
-                return None
-            rows = views.vectors[0].chunk_vectors(slot)
-        # Masking can move the cuts between chunks, and the note may have been edited just now.
-        is_aligned = len(rows) == len(note.chunks)
-        vector: Vector = rows[note.chunks.index(chunk)] if chunk and is_aligned else rows.sum(0)
+        rows = self._chunk_vectors(note)
+        vector: Vector = rows[note.chunks.index(chunk)] if chunk else rows.sum(0)
         return vector / np.linalg.norm(vector) if vector.any() else None
 
     def vectors(self, passages: Sequence[NoteChunk]) -> Vector:
         """Returns a row for each: its vector at length one, or zeros while it has none."""
-        views = self._index.search
-        size = views.vectors[0].model.calibration.dimensions if views.vectors else 0
-        matrix, path = np.zeros((len(passages), size), np.float32), ""
+        matrix, path = np.zeros((len(passages), self._dimensions), np.float32), ""
         rows: dict[Chunk, Vector] = {}
-        for number, (note, chunk) in enumerate(passages if size else ()):
+        for number, (note, chunk) in enumerate(passages):
             if note.path != path:
-                path = note.path
-                with self._index.lock:
-                    slot = views.layout.slots.get(path)
-                    own = [] if slot is None else list(views.vectors[0].chunk_vectors(slot))
-                rows = dict(zip(note.chunks, own, strict=False))
-            matrix[number] = rows.get(chunk, 0)
+                path, rows = (
+                    note.path,
+                    dict(zip(note.chunks, self._chunk_vectors(note), strict=True)),
+                )
+            if len(row := rows.get(chunk, ())) == matrix.shape[1]:  # the model may have changed
+                matrix[number] = row
         return matrix
 
-    def closeness(self, passages: Sequence[NoteChunk], vector: Vector) -> float:
-        """The highest cosine of any of them with a vector of length one, 0 meaning unrelated."""
-        models = [vectors.model for vectors in self._index.search.vectors]
-        own = [v for v in starmap(self.vector, passages) if v is not None and len(v) == len(vector)]
-        return float(models[0].calibration.scaled(np.stack(own) @ vector).max()) if own else 0
+    def closeness(self, passages: Sequence[NoteChunk], vector: Vector) -> list[float]:
+        """The cosine of each with a vector of length one, 0 meaning unrelated."""
+        matrix, models = self.vectors(passages), [v.model for v in self._index.search.vectors]
+        if not models or matrix.shape[1] != len(vector):
+            return [0] * len(passages)
+        return list(map(float, models[0].calibration.scaled(matrix @ vector)))
 
-    def closest(self, vector: Vector, count: int, after: str) -> list[tuple[NoteChunk, float]]:
-        """The passages closest to a vector, with their cosines, in notes dated `after` a day."""
+    def closest(self, vector: Vector, count: int, after: str) -> Iterator[NoteChunk]:
+        """The passages closest to a vector, the closest first, in notes dated `after` a day."""
         with self._index.lock:
             views = self._index.search
             layout = views.layout
             if not views.vectors or len(vector) != views.vectors[0].model.calibration.dimensions:
-                return []
+                return
             is_later = layout.days.values > after.encode()
             allowed = views.visible_without_journal(self._visibility) & is_later
             rows = np.flatnonzero(allowed[layout.owners.values])
             if not len(rows):
-                return []
+                return
             cosines = views.vectors[0].similarities(vector)[0][rows]
             best = np.argpartition(-cosines, min(count, len(rows) - 1))[:count]
-            best = best[np.argsort(-cosines[best])]
-            found = []
-            for row in rows[best]:
-                slot = layout.owners.values[row]
-                note = layout.note(slot)
-                found.append(NoteChunk(note, note.chunks[row - layout.first_rows.values[slot]]))
-        if self._visibility.masks:
-            found = [NoteChunk(note.masked or note, masked_chunk(note, c)) for note, c in found]
-        return list(zip(found, cosines[best].tolist(), strict=True))
+            rows = rows[best[np.argsort(-cosines[best])]]
+            slots = layout.owners.values[rows]
+            notes = list(map(layout.note, slots.tolist()))
+            numbers = (rows - layout.first_rows.values[slots]).tolist()
+        for note, number in zip(notes, numbers, strict=True):  # a caller seldom needs them all
+            if self._visibility.masks:
+                yield NoteChunk(note.masked or note, masked_chunk(note, note.chunks[number]))
+            else:
+                yield NoteChunk(note, note.chunks[number])
+
+    @property
+    def _dimensions(self) -> int:
+        return next((v.model.calibration.dimensions for v in self._index.search.vectors), 0)
+
+    def _chunk_vectors(self, note: Note) -> Vector:
+        """A row for each of the note's chunks."""
+        with self._index.lock:
+            views = self._index.search
+            slot = views.layout.slots.get(note.path)
+            if slot is None or not views.vectors:
+                return np.zeros((len(note.chunks), self._dimensions), np.float32)
+            rows = views.vectors[0].chunk_vectors(slot)
+        if len(rows) == len(note.chunks):
+            return rows
+        # Masking can move the cuts between chunks, and the note may have been edited just now.
+        return np.tile(unit(rows.sum(0)), (len(note.chunks), 1))
 
     def _spellings(self, parts: list[str]) -> Spellings:
         """Only those whose every word is in some note."""

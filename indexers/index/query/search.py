@@ -64,7 +64,7 @@ class SearchOutcome:
     weights: weights.Weights
     known_words: float  # the share of the query's words, as typed, that are in some note
     passages: int = 0  # in the vault
-    subject: TopicSignals | None = None  # of a prompt, if the model answered
+    topic: TopicSignals | None = None  # of a prompt, if the model answered
     failure: str = ""  # why the model did not answer
 
 
@@ -112,7 +112,7 @@ def find(
         if vector is not None:
             ranking.add_meaning(vector)
             if is_prompt:
-                found.subject = topic_signals(vector, ranking, views.vectors[0].model.calibration)
+                found.topic = topic_signals(vector, ranking, views.vectors[0].model.calibration)
             else:
                 ranking.add_short_notes()
         if words:

@@ -1,4 +1,5 @@
 import datetime
+import textwrap
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -161,6 +162,15 @@ def test_a_shorter_form_of_a_memory_repeats_it(open_vault):
     remember(open_vault, old, name="Deploy day", type="decision")
     similar = remember(open_vault, "We deploy on Tuesdays.")["similar"]
     assert [(other["relation"], other["text"]) for other in similar] == [("repeats", old)]
+
+
+def test_the_repeated_sentence_of_a_hard_wrapped_note_is_quoted_whole(open_vault):
+    fact = "The tide tables are published as static files from a bucket behind the content network."
+    text = f"The harbour masters asked for pages that load on a bad link. {fact} It is cheap."
+    open_vault.write("Publishing.md", textwrap.fill(text, 80))
+    open_vault.sync()
+    [found] = open_vault.call("remember", text=fact)["similar"]
+    assert (found["relation"], found["text"]) == ("repeats", fact)
 
 
 def test_a_rewording_is_told_from_a_contradiction(open_vault):

@@ -96,5 +96,40 @@ From now on the turnstile must always beep twice for a wristband that was scanne
 From now on the wristband must always be worn, as the barcode on it lists the new pills.
 """,
     )
-    lines = [line for path, line in quoted_passages(brief("gatehouse")) if "Daily" in path]
+    lines = [line for line in brief("gatehouse").splitlines() if line.startswith("- Daily")]
     assert len(lines) == 1 and "beep twice" in lines[0]
+
+
+def test_of_a_decision_only_what_was_decided_is_in_force(brief, open_vault):
+    open_vault.write(
+        "Decisions/Offline turnstiles.md",
+        """---
+type: decision
+---
+## Context
+
+A turnstile must always ask the server about each wristband and barcode.
+
+## Decision
+
+A turnstile must never ask the server about a wristband or a barcode.
+""",
+    )
+    gates = brief("gatehouse")
+    assert "must never ask the server" in gates and "must always ask" not in gates
+
+
+def test_an_entry_that_takes_up_a_projects_subject_is_in_force(brief, open_vault):
+    for name, text in {
+        "Releasing": "A release is a tag on main. The tag starts the rollout to the gates.",
+        "Scanners": "The scanners are leased.",
+    }.items():
+        open_vault.write(f"{name}.md", f"---\nproject: Gatehouse\ndate: 2026-01-05\n---\n{text}")
+    open_vault.write(
+        "Daily/2026-06-02.md",
+        "- from now on the rollout of a release starts from the live branch, no longer from a tag\n"
+        "- from now on the choir meets on Mondays, no longer on Fridays",
+    )
+    gates = brief("gatehouse")
+    assert "live branch" in gates and "choir" not in gates
+    assert "live branch" not in brief("ledgerly")

@@ -123,6 +123,26 @@ def test_an_alias_such_as_api_does_not_claim_every_article(open_vault, tmp_path)
     assert scope.members == {"Projects/Tide API.md", "2026-03-02.md"}
 
 
+def test_a_longer_name_is_not_the_project_whose_name_it_starts_with(open_vault, tmp_path):
+    for name in ("atlas", "atlas-desktop"):
+        (tmp_path / name / ".git").mkdir(parents=True)
+        open_vault.write(f"Projects/{name}.md", "Maps.")
+    open_vault.write("2026-03-02.md", "- atlas-desktop: always sign the installer")
+    open_vault.sync()
+    for name, is_given in (("atlas", False), ("atlas-desktop", True)):
+        brief = injected(open_vault, "SessionStart", name, cwd=str(tmp_path / name))
+        assert ("sign the installer" in brief) == is_given
+
+
+def test_a_part_of_a_project_gets_the_memories_of_the_whole(open_vault, tmp_path):
+    (tmp_path / "atlas-web/.git").mkdir(parents=True)
+    open_vault.write("Projects/atlas-web.md", "---\nproject: Atlas\n---\nThe map in a browser.")
+    open_vault.call("remember", text="Coordinates are longitude first.", project="Atlas")
+    open_vault.call("remember", text="Amounts are in cents.", project="Ledger")
+    brief = injected(open_vault, "SessionStart", cwd=str(tmp_path / "atlas-web"))
+    assert "longitude first" in brief and "cents" not in brief
+
+
 def test_what_the_editor_selected_is_not_searched_for(open_vault, tmp_path):
     open_vault.write("Backups.md", "The Postgres database is dumped to tape every night at two.")
     open_vault.sync()
