@@ -110,7 +110,6 @@ def test_no_tool_shows_a_restricted_folder(client, vault):
     vault.set("claude.exclude", "diary/")
     seen = [
         client.text("search", query="noon resigned"),
-        client.text("search", query="noon", folder="Diary"),
         client.text("list"),
         client.text("status"),
         client.text("reindex"),
@@ -123,6 +122,11 @@ def test_no_tool_shows_a_restricted_folder(client, vault):
         client.text("remember", text="At noon I left."),
     ]
     assert "Diary/Monday.md" in vault.problems()
+    # A reply repeats the filter. It must be the same as for a folder or tag that does not exist.
+    for tool, more in (("search", {"query": "noon"}), ("list", {}), ("tasks", {})):
+        for key, held_back in (("folder", "Diary"), ("tag", "quitting")):
+            real, absent = (client.text(tool, **more, **{key: v}) for v in (held_back, "nowhere"))
+            assert real.replace(held_back, "nowhere") == absent
     for tool, more in (("read", {}), ("edit", {"append": "x"}), ("forget", {})):
         with pytest.raises(ToolError, match="no indexed note") as refusal:
             client.call(tool, note="Monday", **more)

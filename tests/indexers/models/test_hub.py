@@ -38,7 +38,8 @@ class Hub(QuietHandler):
         ("x86_64", True, "bert", VARIANTS, "model_qint8_avx512_vnni.onnx"),
         ("x86_64", False, "bert", VARIANTS, "model_quint8_avx2.onnx"),
         ("x86_64", False, "xlm-roberta", VARIANTS[:2], "model.safetensors"),
-        ("x86_64", False, "mpnet", [], "model.onnx"),
+        ("x86_64", True, "mpnet", VARIANTS, "model.safetensors"),
+        ("x86_64", False, "distilbert", [], "model.onnx"),
     ],
 )
 def test_the_fastest_weights_are_downloaded_once_from_the_pinned_revision(
