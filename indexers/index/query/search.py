@@ -66,6 +66,7 @@ class SearchOutcome:
     passages: int = 0  # in the vault
     topic: TopicSignals | None = None  # of a prompt, if the model answered
     failure: str = ""  # why the model did not answer
+    has_allowed: bool = False  # whether any note passes the filters
 
 
 def find(
@@ -105,6 +106,7 @@ def find(
             own = views.visible_without_journal(visibility)
             found.passages = int(own[views.layout.owners.values].sum())
         allowed = views.visible(visibility, key, test) if test else views.visible(visibility)
+        found.has_allowed = bool(allowed.any())
         ranking = Ranking(views, found.weights, allowed, k)
         ranking.require_phrases(query)
         if prepared.period:

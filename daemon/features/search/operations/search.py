@@ -112,7 +112,7 @@ def search(
         warnings.append("No note seems to fit this query. These are only the closest.")
     if params.project:
         warnings += view.projects().warnings(params.project)
-    if not found.ranked and (params.folder or params.tag):
+    if not found.has_allowed and (params.folder or params.tag):  # it reads every note's path
         warnings += params.warnings(view.notes())
     if found.mode == "deep":
         warnings += _rerank(view, reranking, found)
