@@ -129,12 +129,12 @@ def change_signals(
     fact = _fact_asked_about(scope, old, question.text) if question else chunk.text
     likenesses = lookup.closeness(later, vector)
     asked_meanings = lookup.closeness(later, question.vector) if question else [0] * len(later)
-    table = []
+    durability, table = _durability_signals(old), []
     for passage, likeness, asked_meaning in zip(later, likenesses, asked_meanings, strict=True):
         new, text = passage.note, passage_text(*passage)
         signals = {
             **wording_signals(passage.chunk.text),
-            **_durability_signals(old),
+            **durability,
             "bias": 1,
             "likeness": likeness,
             "asked_meaning": asked_meaning,

@@ -110,14 +110,13 @@ def _own_passages(
 
     "We push to the live branch now" names no project and no file, but is close to the runbook.
     """
-    passages = list(_latest_passages(view, scope, may_count))
-    own = [passage for passage in passages if scope.seems_own(*passage)]
+    own, entries = [], []
+    for passage in _latest_passages(view, scope, may_count):
+        if scope.seems_own(*passage):
+            own.append(passage)
+        elif passage.note.has_entries and scope.may_be_own(*passage):
+            entries.append(passage)
     subjects = [passage for passage in own if not passage.note.has_entries]
-    entries = [
-        passage
-        for passage in passages
-        if passage.note.has_entries and not scope.seems_own(*passage) and scope.may_be_own(*passage)
-    ]
     if not (view.model and subjects and entries):
         return own
     cosines = view.lookup.vectors(entries) @ view.lookup.vectors(subjects).T
@@ -147,8 +146,9 @@ def _latest_passages(
 def _binding_chunks(note: Note) -> list[Chunk]:
     """A decision's context says what held before it, and its consequences what was expected."""
     body = body_chunks(note)
-    decided = [c for c in body if not DECISION_HEADINGS.isdisjoint(map(name_key, c.headings))]
-    return decided if decided and note.kind is Kind.DECISION else body
+    if note.kind is not Kind.DECISION:
+        return body
+    return [c for c in body if not DECISION_HEADINGS.isdisjoint(map(name_key, c.headings))] or body
 
 
 def _may_bind(note: Note, scope: Scope) -> bool:

@@ -272,10 +272,12 @@ def _names_in(keys: frozenset[str], text: str) -> frozenset[str]:
     """
     words, found, start = name_words(text), set(), 0
     while start < len(words):
-        size = next((n for n in (3, 2, 1) if "".join(words[start : start + n]) in keys), 0)
-        found.add("".join(words[start : start + size]))
-        start += size or 1
-    return keys & found
+        for size in (3, 2, 1):
+            if (key := "".join(words[start : start + size])) in keys:
+                found.add(key)
+                break
+        start += size
+    return frozenset(found)
 
 
 def _top_folder(note: Note) -> str:

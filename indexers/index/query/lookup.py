@@ -69,10 +69,8 @@ class Lookup:
         rows: dict[Chunk, Vector] = {}
         for number, (note, chunk) in enumerate(passages):
             if note.path != path:
-                path, rows = (
-                    note.path,
-                    dict(zip(note.chunks, self._chunk_vectors(note), strict=True)),
-                )
+                path = note.path
+                rows = dict(zip(note.chunks, self._chunk_vectors(note), strict=True))
             if len(row := rows.get(chunk, ())) == matrix.shape[1]:  # the model may have changed
                 matrix[number] = row
         return matrix

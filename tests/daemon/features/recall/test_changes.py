@@ -44,9 +44,7 @@ def test_values_of_one_kind_are_recognised(old, new, is_shared):
 def test_a_note_is_not_quoted_if_its_change_may_be_missing(old, new, chances, given, is_safe):
     entries = "".join(f"- {new} ({number})\n" for number, _ in enumerate(chances))
     day = parse_note("2026-06-02.md", Stamp(0, 0, 0, False), entries.encode())
-    later = [
-        LaterPassage(day, chunk, chance) for chunk, chance in zip(day.chunks, chances, strict=False)
-    ]
+    later = [LaterPassage(day, day.chunks[n], chance) for n, chance in enumerate(chances)]
     unseen = unseen_change(old, later, lambda passage: passage in later[:given])
     assert unseen == (None if is_safe else later[given])
 
