@@ -8,6 +8,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from daemon.features.git import index_repair
 from daemon.features.git.dry_run import check_signer_and_remote
 from daemon.features.git.guards import await_index, is_pull_only, why_off
 from daemon.features.git.pull import pull
@@ -90,6 +91,7 @@ class AutocommitStage(Stage):
         elif self._last.branch:  # only the pull or the push failed
             self._pull_and_push(Committed(False, ""))
         else:  # just started: the machine may have been off when a run was due
+            index_repair.repair(self.repository())  # before the user's own next commit
             settings = self.settings.git
             since = self._last_commit = self.repository().last_commit_time()
             if settings.pull or (since and schedule.was_missed(settings.schedule, since)):

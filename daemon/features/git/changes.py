@@ -21,12 +21,14 @@ class FileChange:
     blob: str = ""  # what the last commit has
     tracked: bool = True
     staged: bool = False  # by the user
+    index_blob: str = ""
 
 
 @dataclass
 class GitStatus:
     files: dict[str, FileChange] = field(default_factory=dict)
     branch: str = ""  # empty if HEAD is detached
+    head: str = ""  # empty before the first commit
     unmerged: bool = False
     nested: list[str] = field(default_factory=list)  # repositories and submodules with changes
 
@@ -42,15 +44,18 @@ def read_changes(repository: Repository, paths: tuple[str, ...] = ()) -> GitStat
     for entry in output.split("\0"):
         if entry.startswith("# branch.head "):
             changes.branch = entry.split(" ", 2)[2].replace("(detached)", "")
+        elif entry.startswith("# branch.oid "):
+            changes.head = entry.split(" ", 2)[2].replace("(initial)", "")
         elif entry.startswith("u "):
             changes.unmerged = True
         elif entry.startswith("1 "):
-            _, letters, submodule, _, _, _, blob, _, path = entry.split(" ", 8)
+            _, letters, submodule, _, _, _, blob, index_blob, path = entry.split(" ", 8)
             staged, unstaged = letters[0], letters[1]
             if submodule.startswith("S"):
                 changes.nested.append(repository.in_vault(path))
                 continue
             change = FileChange(repository.in_vault(path), "update", blob, staged=staged != ".")
+            change.index_blob = index_blob
             if unstaged in "AD":
                 change.kind = "add" if unstaged == "A" else "delete"
             changes.files[change.path] = change

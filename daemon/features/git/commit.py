@@ -6,10 +6,12 @@ HEAD, and brings the real index in line for them alone. Killing the daemon does 
 
 import os
 from contextlib import suppress
+from pathlib import Path
 
-from daemon.features.git.changes import read_changes
+from daemon.features.git import index_repair
 from daemon.features.git.never_committed import NEVER
 from daemon.features.git.repository import (
+    FROM_STDIN,
     GitError,
     GitTimeoutError,
     Repository,
@@ -20,60 +22,62 @@ from daemon.features.git.selection import CommitSelection
 from daemon.runtime.humanize import count, size
 from indexers.base.errors import NotewatchError
 
-_FROM_STDIN = ("--pathspec-from-file=-", "--pathspec-file-nul")
 _MAX_PATHSPECS = 500  # git compares every pathspec with every file
 
 
 def commit(
-    repository: Repository, selection: CommitSelection, message: str, is_manual: bool
+    repository: Repository, selection: CommitSelection, parent: str, message: str, is_manual: bool
 ) -> bool:
     """Commits the selection. Returns False if it turned out to hold no change."""
+    chosen = [change.path for change in selection.chosen]
     new = [change.path for change in selection.chosen if not change.tracked]
-    specs = _pathspecs([change.path for change in selection.chosen], selection)
+    specs = _pathspecs(chosen, selection)
+    left_out = list(selection.left_out) if _are_too_many(chosen, selection) else None
     identity = missing_identity(repository)
-    stamps = {change.path: _stamp(repository, change.path) for change in selection.chosen}
+    stamps, is_index_right = _stamps(repository, chosen), False
+    index_repair.record(repository, index_repair.PendingCommit(parent, chosen, new, left_out))
     try:
         if new:
             # Only the intent: after a crash, staged content would pass for the user's own work.
-            repository.run("add", "--intent-to-add", *_FROM_STDIN, input=_pathspecs(new, selection))
+            repository.run("add", "--intent-to-add", *FROM_STDIN, input=_pathspecs(new, selection))
         mode = _faster_mode(repository) if is_manual else "--only"
         repository.run(
             *("commit", "--quiet", mode, "--cleanup=whitespace", "--message", message),
-            *_FROM_STDIN,
+            *FROM_STDIN,
             input=specs,
             config=identity,
         )
-    except NotewatchError as error:
-        try:
-            if isinstance(error, GitError) and error.status == 1 and _is_empty(repository, specs):
-                return False
-        finally:
-            _undo_intent_to_add(repository, set(new))
-        if isinstance(error, GitTimeoutError):
-            work = f", on {size(selection.size)} in {count(len(selection.chosen), 'file')}"
-            raise GitTimeoutError(error.command, error.seconds, error.culprit, work) from None
+        is_index_right = left_out is None and _stamps(repository, chosen) == stamps
+    except GitTimeoutError as error:
+        work = f", on {size(selection.size)} in {count(len(chosen), 'file')}"
+        raise GitTimeoutError(error.command, error.seconds, error.culprit, work) from None
+    except GitError as error:
+        if error.status == 1 and _is_empty(repository, specs):
+            return False
         raise
-    # Git reads each file for the index, and again for the commit. A save in between would look
-    # like the user's staged work, and keep that note out of every later commit.
-    saved = [path for path, stamp in stamps.items() if _stamp(repository, path) != stamp]
-    if saved or len(stamps) > _MAX_PATHSPECS:  # then git has read files that were not chosen too
-        with suppress(NotewatchError):  # the next run names what is still staged
-            specs = specs if len(stamps) > _MAX_PATHSPECS else _pathspecs(saved, selection)
-            repository.run("reset", "--quiet", *_FROM_STDIN, input=specs)
+    finally:
+        if is_index_right:
+            index_repair.forget(repository)
+        else:
+            with suppress(NotewatchError, OSError):  # the next run tries again
+                index_repair.repair(repository)
     return True
 
 
-def _stamp(repository: Repository, path: str) -> tuple[int, int] | None:
-    with suppress(OSError):
-        status = os.lstat(repository.root / path)
-        return status.st_ctime_ns, status.st_size
-    return None
+def _stamps(repository: Repository, paths: list[str]) -> dict[Path, tuple[int, int]]:
+    """Their folders' too, for a file that is gone or there only for a moment."""
+    files, stamps = {repository.root / path for path in paths}, {}
+    for file in files | {file.parent for file in files}:
+        with suppress(OSError):
+            status = file.lstat()
+            stamps[file] = status.st_ctime_ns, status.st_size
+    return stamps
 
 
 def _is_empty(repository: Repository, specs: bytes) -> bool:
     """A refusing hook gives the same exit status as an empty commit. A dry run calls no hook."""
     try:
-        repository.run("commit", "--dry-run", "--only", *_FROM_STDIN, input=specs)
+        repository.run("commit", "--dry-run", "--only", *FROM_STDIN, input=specs)
     except GitError as error:
         return error.status == 1
     return False
@@ -89,8 +93,13 @@ def _faster_mode(repository: Repository) -> str:
     return "--only" if repository.prefix or repository.run(*staged) else "--include"
 
 
+def _are_too_many(paths: list[str], selection: CommitSelection) -> bool:
+    """Whether it is quicker to name the files that are left out."""
+    return len(paths) > max(_MAX_PATHSPECS, len(selection.left_out))
+
+
 def _pathspecs(paths: list[str], selection: CommitSelection) -> bytes:
-    if len(paths) <= max(_MAX_PATHSPECS, len(selection.left_out)):
+    if not _are_too_many(paths, selection):
         return nul_separated(map(literal, paths))
     never = (f":(exclude,glob){pattern}" for pattern in NEVER)
     return nul_separated(
@@ -115,13 +124,3 @@ def commit_tree(repository: Repository, tree: str, message: str, *parents: str) 
 
 def signs_commits(repository: Repository) -> bool:
     return repository.text("config", "--type=bool", "commit.gpgSign", ok=1) == "true"
-
-
-def _undo_intent_to_add(repository: Repository, new: set[str]) -> None:
-    """Asks git which marks remain, since a hook may have hung after the commit was made."""
-    with suppress(NotewatchError):
-        files = read_changes(repository).files.values() if new else ()
-        if marked := [c.path for c in files if c.path in new and c.kind == "add" and c.tracked]:
-            repository.run(
-                "update-index", "--force-remove", "-z", "--stdin", input=nul_separated(marked)
-            )

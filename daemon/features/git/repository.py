@@ -7,7 +7,8 @@ import subprocess
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from tempfile import NamedTemporaryFile
+from tempfile import NamedTemporaryFile, TemporaryFile
+from typing import IO
 
 from daemon.features.git.trace import GitChild, read_children
 from indexers.base.errors import NotewatchError
@@ -40,6 +41,7 @@ _TRACED = {
     "push",
     "status",
 }
+FROM_STDIN = ("--pathspec-from-file=-", "--pathspec-file-nul")
 LFS_MISSING = (
     "This repository uses Git LFS, but `git-lfs` is not on notewatch's PATH. "
     "Install it, then run `notewatch service install` or restart the daemon."
@@ -97,11 +99,17 @@ class Repository:
     ) -> bytes:
         """Returns git's output. Any exit status but 0 and `ok` raises."""
         options = [word for entry in ("core.quotePath=false", *config) for word in ("-c", entry)]
-        with NamedTemporaryFile() if words[0] in _TRACED else open(os.devnull, "rb") as trace:
-            process = start_git(self.root, *options, *words, trace=trace.name)
+        with (
+            NamedTemporaryFile() if words[0] in _TRACED else open(os.devnull, "rb") as trace,
+            # Git outlives a killed daemon. From a pipe, it might get half a list of paths.
+            TemporaryFile() if input else open(os.devnull, "r+b") as stdin,
+        ):
+            stdin.write(input)
+            stdin.seek(0)
+            process = start_git(self.root, *options, *words, stdin=stdin, trace=trace.name)
             self._running.add(process)
             try:
-                output, errors = process.communicate(input, self.timeout)
+                output, errors = process.communicate(timeout=self.timeout)
             except subprocess.TimeoutExpired:
                 running = [child for child in read_children(trace.read()) if child.status is None]
                 _terminate(process)
@@ -160,7 +168,9 @@ def repository_top(folder: Path) -> Path | None:
     return next((top for top in (folder, *folder.parents) if os.path.lexists(top / ".git")), None)
 
 
-def start_git(folder: Path, *words: str, trace: str = "0") -> "subprocess.Popen[bytes]":
+def start_git(
+    folder: Path, *words: str, stdin: IO[bytes] | int = subprocess.DEVNULL, trace: str = "0"
+) -> "subprocess.Popen[bytes]":
     environment = {
         name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES
     }
@@ -168,7 +178,7 @@ def start_git(folder: Path, *words: str, trace: str = "0") -> "subprocess.Popen[
     try:
         return subprocess.Popen(
             ["git", "-C", folder, *words],
-            stdin=pipe,
+            stdin=stdin,
             stdout=pipe,
             stderr=pipe,
             env=environment | _ENVIRONMENT | {"GIT_TRACE2_EVENT": trace},

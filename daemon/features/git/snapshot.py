@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from unicodedata import normalize
 
-from daemon.features.git import guards
+from daemon.features.git import guards, index_repair
 from daemon.features.git.changes import FileChange, GitStatus, moves, read_changes
 from daemon.features.git.commit import commit
 from daemon.features.git.memory_filter import MemoryFilter
@@ -63,6 +63,7 @@ class Committer:
         self.memory_filter = MemoryFilter(runtime, memory_index)
 
     def take_snapshot(self, repository: Repository, is_manual: bool, confirmed: bool) -> Snapshot:
+        index_repair.repair(repository)
         with self.memory_filter.committing():
             return self._commit(repository, is_manual, confirmed)
 
@@ -145,7 +146,7 @@ class Committer:
         message = write_message(written, moved, may_name) if written else f"Update {MEMORY_FILE}"
         guards.await_index(repository)
         try:
-            if commit(repository, selection, message, is_manual):
+            if commit(repository, selection, changes.head, message, is_manual):
                 snapshot.subject, snapshot.files = message.partition("\n")[0], len(selection.chosen)
         except GitError as error:
             error.redact_paths(path for path in changes.files if not self._visible_name(path))
