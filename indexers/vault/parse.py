@@ -86,7 +86,7 @@ def parse_note(
     stated = (_plain(properties.get(key)) for key in ("description", "summary", "tldr"))
     description = next(filter(None, stated), "") or describe(body.blocks, kind)
     header_tags = _tags(_values_of(header.properties, "tags", "tag"))
-    status, successor = read_status(properties, values, body.blocks, links, header_tags)
+    status, successor = read_status(properties, values, body.blocks, links, header_tags, stem(path))
     has_entries = kind in (Kind.DAILY, Kind.MEETING)
     chunks = sections
     if has_entries:

@@ -53,6 +53,10 @@ _LEADING_DATE = re.compile(r"\A[\d./-]{8,10}\W+")  # in a history of statuses
 _TITLE_MARK = re.compile(r"[\[(](\w+)[\])]|\A([A-Z]+):")  # `[Deprecated] Old way`
 _PARTLY = name_keys("partly partially pending proposed draft")
 _MAX_CHARS = 40
+# A record's number, as in `ADR-3`, `0003-use-redis` or `3. Use Redis`, but not a date.
+_RECORD_NUMBER = re.compile(
+    r"\W*(?:(?:adr|rfc|dr)[-_ #]*|(?=00|\d+\. ))0{0,5}(\d{1,3})(?![./-]?\d)", re.IGNORECASE
+)
 # Templates have a field for the successor, which stays empty while a record holds.
 _SUCCESSOR_FIELD = re.compile(r"\W*\w+ (?:by|por|pel[ao]|durch|par)\b[ :|]*(.*)", re.IGNORECASE)
 _DENIAL = re.compile(r"\W*\w+: *(?:no|false)\W*", re.IGNORECASE)  # `Deprecated: no`
@@ -68,14 +72,19 @@ def read_status(
     blocks: list[Block],
     links: Sequence[Link],
     tags: list[str],
+    name: str,
 ) -> tuple[str, str]:
-    """The status, and the link to the note that took this one's place. `tags` are the header's."""
+    """The status, and the link to the note that took this one's place.
+
+    `tags` are the header's, and `name` is the file's.
+    """
     stated = [(text, 1) for key in ("status", "estado") for text in texts(lookup(properties, key))]
     stated += [
         (text, found.line)
         for found in values
         if found.label in _LABELS
         and _first_word(text := _LEADING_DATE.sub("", found.value)) in (*_CURRENT, *_RETIRED)
+        and not _supersedes_earlier(text, name, blocks)
     ]
     stated += _notices(blocks)
     for tag in tags:
@@ -103,6 +112,17 @@ def _status(text: str) -> str:
     if word in _CURRENT and word not in _PARTLY:
         word = _later_status(text[:200])
     return _RETIRED.get(word) or " ".join(clause.lower().split())[:_MAX_CHARS]
+
+
+def _supersedes_earlier(text: str, name: str, blocks: list[Block]) -> bool:
+    """Whether it is "Superseded ADR-3" in a later record. In ADR-2, it only lacks a "by"."""
+    verb, _, rest = text[:200].partition(" ")
+    if _RETIRED.get(name_key(verb)) != SUPERSEDED or not _OBJECT.match(f" {rest}"):
+        return False
+    titles = (name, *(block.text for block in blocks[:1] if block.kind == "heading"))
+    own = next(filter(None, map(_RECORD_NUMBER.match, titles)), None)
+    other = _RECORD_NUMBER.match(rest)
+    return bool(own and other and int(other[1]) < int(own[1]))
 
 
 def _later_status(text: str) -> str:

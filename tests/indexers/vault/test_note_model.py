@@ -191,6 +191,24 @@ def test_statuses(text, status, successor):
 
 
 @pytest.mark.parametrize(
+    ("path", "heading", "line", "status"),
+    [
+        ("ADR-7 Ropes.md", "Ropes", "Superseded ADR-3", "accepted"),
+        ("0007-ropes.md", "Ropes", "Replaced [[0003-hemp]]", "accepted"),
+        ("ropes.md", "7. Ropes", "Superseded [3. Hemp](0003-hemp.md)", "accepted"),
+        ("ADR-2 Ropes.md", "Ropes", "Superseded ADR-3", "superseded"),
+        ("ADR-7 Ropes.md", "Ropes", "Superseded by ADR-3", "superseded"),
+        ("ADR-70 Ropes.md", "Ropes", "Superseded 03/04/2021", "superseded"),
+        ("ADR-70 Ropes.md", "Ropes", "Superseded 3 April 2021", "superseded"),
+        ("ADR-70 Ropes.md", "Ropes", "Superseded May 3", "superseded"),
+        ("2021-04-03 Ropes.md", "Ropes", "Superseded ADR-3", "superseded"),
+    ],
+)
+def test_a_record_that_superseded_an_earlier_one_holds(path, heading, line, status):
+    assert parse(path, f"# {heading}\n\n## Status\n\nAccepted\n\n{line}\n").status == status
+
+
+@pytest.mark.parametrize(
     "opening",
     [
         "```dataview\nLIST FROM #boats\n```",
