@@ -123,6 +123,12 @@ class NoteSync:
         return min(found, key=lambda note: (len(note.path), note.path), default=None)
 
 
+def keep_sources(present: Records, backup: Records) -> None:
+    """For a restore: a note that the user has deleted since would be written again."""
+    old, new = (records.read(_RECORD, dict[str, list[str]], {}) for records in (backup, present))
+    backup.write(_RECORD, old | new)
+
+
 def _has_source(note: Note) -> bool:
     return isinstance(note.properties.get(SOURCE), str)
 

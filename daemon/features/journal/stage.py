@@ -148,6 +148,12 @@ class JournalStage(Stage):
         self._records.write(_RECORD, followed)
 
 
+def keep_followed_transcripts(present: Records, backup: Records) -> None:
+    """For a restore: a conversation that is under way would get no last note and no lessons."""
+    kind = dict[str, FollowedTranscript]
+    backup.write(_RECORD, backup.read(_RECORD, kind, {}) | present.read(_RECORD, kind, {}))
+
+
 def _size_and_time(file: Path) -> tuple[int, float]:
     """Zeros if there is none: a conversation in which nothing was said leaves no transcript."""
     with suppress(OSError):

@@ -185,3 +185,10 @@ def _has_native_skill(tool: str, claude_folder: Path) -> bool:
             if in_name or tool in named_tools(f"On {about}", [tool]):
                 return True
     return False
+
+
+def keep_tool_usage(present: Records, backup: Records) -> None:
+    """For a restore: the autopilot would do again what the user has undone since."""
+    old, new = (records.read(_RECORD, dict[int, ToolUsage], {}) for records in (backup, present))
+    done = {key: usage for key, usage in (*old.items(), *new.items()) if usage.done}
+    backup.write(_RECORD, old | new | done)

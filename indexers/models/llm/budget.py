@@ -57,3 +57,14 @@ class Budget:
                 output = output + excluded.output""",
                 (str(datetime.date.today()), spend.calls, spend.input_tokens, spend.output_tokens),
             )
+
+
+def keep_spend(present: Records, backup: Records) -> None:
+    """For a restore: the daily cap would start again."""
+    with present.transaction() as source, backup.transaction() as target:
+        target.executemany(
+            """INSERT INTO spend VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE
+            SET calls = max(calls, excluded.calls), input = max(input, excluded.input),
+            output = max(output, excluded.output)""",
+            source.execute("SELECT day, calls, input, output FROM spend"),
+        )

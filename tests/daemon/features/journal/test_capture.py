@@ -4,6 +4,7 @@ import json
 import pytest
 
 from daemon.api.hook_payload import HookPayload
+from daemon.setup.backup import restore_backup
 from tests.support.openai_mock import OpenAiMock, Refusal
 from tests.support.vault import eventually
 
@@ -174,3 +175,18 @@ def test_a_conversation_waits_through_a_refusal_and_a_restart(api, vault, end):
     vault.set("llm.model", "large")
     vault.start()
     eventually(lambda: vault.find("tiles") == [todays_note()])
+
+
+def test_a_restore_brings_back_no_deleted_lesson_and_pays_for_none_again(api, vault, end, home):
+    with vault.opened():
+        vault.call("backup", path=str(home / "old.zip"))
+        end(said("assistant", DECIDED))
+    (vault.root / todays_note()).unlink()
+
+    restore_backup(vault.paths, home / "old.zip")
+
+    with vault.opened():
+        vault.sync()
+        end()
+        assert vault.app.models.llm.budget.today().calls == len(api.requests) == 1
+    assert not list(vault.root.glob("Memories/**/*.md"))

@@ -4,6 +4,7 @@ import shutil
 import pytest
 
 from daemon.settings.file import load_settings
+from daemon.setup.backup import restore_backup
 from indexers.base.errors import NotewatchError
 from tests.support.claude import Claude
 from tests.support.claude_api import AnthropicMock
@@ -129,3 +130,19 @@ def test_init_offers_the_journal_with_claude_code_alone(vault, home):
         for flag, is_on in (("--no-claude", False), ("--claude", True), ("--no-journal", False)):
             claude.notewatch(vault, "init", *options, flag)
             assert load_settings(vault.paths).claude.journal == is_on
+
+
+def test_a_restore_brings_back_no_deleted_note(vault, home, talk, journal):
+    work(talk())
+    with vault.opened():
+        vault.call("backup", path=str(home / "old.zip"))
+        vault.call("import claude")
+    [path] = journal()
+    (vault.root / path).unlink()
+
+    restore_backup(vault.paths, home / "old.zip")
+
+    with vault.opened():
+        vault.sync()
+        vault.call("import claude")
+    assert not journal()

@@ -3,6 +3,7 @@ import os
 import pytest
 
 from daemon.features.skills.known_tools import named_tools
+from daemon.setup.backup import restore_backup
 from tests.support.openai_mock import OpenAiMock
 from tests.support.skills import ask, names, skill, start, write_library
 from tests.support.vault import eventually
@@ -133,3 +134,21 @@ def test_a_daemon_counts_a_projects_frameworks_across_a_restart(vault, home, tmp
 def test_an_everyday_word_is_a_tool_only_with_its_capital():
     assert named_tools("Go on, react to the next spring. Express it.") == set()
     assert named_tools("port it from Go to next.js on k8s") == {"Go", "Next.js", "Kubernetes"}
+
+
+def test_after_a_restore_it_does_not_promote_what_the_user_removed(vault, home):
+    vault.set("embedding.provider", "none")
+    vault.set("skills.autopilot", "true")
+    with vault.opened():
+        write_library(vault)
+        vault.sync()
+        vault.call("backup", path=str(home / "old.zip"))
+        assert mention(vault) == {"Terraform": "promoted"}
+        vault.call("skills promote", name="terraform-infra", remove=True)
+
+    restore_backup(vault.paths, home / "old.zip")
+
+    with vault.opened():
+        vault.sync()
+        mention(vault, sessions="def")
+    assert os.listdir(home / ".claude/skills") == []
