@@ -1,6 +1,7 @@
 """`records.sqlite`: the small facts that neither the vault nor a model can give again."""
 
 from pathlib import Path
+from typing import Any
 
 from indexers.store.database import Database
 
@@ -23,3 +24,7 @@ class Records(Database):
 
     def __init__(self, state: Path) -> None:
         super().__init__(state / FILE)
+
+    def merge(self, name: str, kind: type[dict[str, Any]], newer: "Records") -> None:
+        """Adds the entries of `newer`'s record, which win where both have a key."""
+        self.write(name, self.read(name, kind, {}) | newer.read(name, kind, {}))

@@ -5,7 +5,6 @@ two differ. It also moves the branch before it writes the index, and may die in 
 may be dead by then too, so each commit is recorded in `.git` until the index is known to be right.
 """
 
-import hashlib
 import json
 import os
 from contextlib import suppress
@@ -16,6 +15,7 @@ from daemon.features.git import guards
 from daemon.features.git.changes import GitStatus, read_changes
 from daemon.features.git.never_committed import is_never_committed
 from daemon.features.git.repository import FROM_STDIN, Repository, literal, nul_separated
+from indexers.base.hashing import digest
 
 
 @dataclass
@@ -84,5 +84,5 @@ def _stored_at(repository: Repository, name: str) -> int:
 
 
 def _file(repository: Repository) -> Path:
-    vault = hashlib.sha256(os.fsencode(repository.prefix)).hexdigest()[:8]  # they may share `.git`
-    return repository.git_folder / f"notewatch-commit-{vault}.json"
+    vault = abs(digest(os.fsencode(repository.prefix)))  # several may share one `.git`
+    return repository.git_folder / f"notewatch-commit-{vault:x}.json"

@@ -193,5 +193,4 @@ def keep_captures(present: Records, backup: Records) -> None:
     """For a restore: turns would be paid for again, and deleted lessons would come back."""
     seen = (turn for records in (backup, present) for turn in records.read(_SEEN, list[int], []))
     backup.write(_SEEN, list(dict.fromkeys(seen))[-_REMEMBERED_TURNS:])
-    kind = dict[str, QueuedTranscript]
-    backup.write(_QUEUE, backup.read(_QUEUE, kind, {}) | present.read(_QUEUE, kind, {}))
+    backup.merge(_QUEUE, dict[str, QueuedTranscript], present)

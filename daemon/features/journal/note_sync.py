@@ -125,8 +125,7 @@ class NoteSync:
 
 def keep_sources(present: Records, backup: Records) -> None:
     """For a restore: a note that the user has deleted since would be written again."""
-    old, new = (records.read(_RECORD, dict[str, list[str]], {}) for records in (backup, present))
-    backup.write(_RECORD, old | new)
+    backup.merge(_RECORD, dict[str, list[str]], present)
 
 
 def _has_source(note: Note) -> bool:

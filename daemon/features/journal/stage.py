@@ -150,8 +150,7 @@ class JournalStage(Stage):
 
 def keep_followed_transcripts(present: Records, backup: Records) -> None:
     """For a restore: a conversation that is under way would get no last note and no lessons."""
-    kind = dict[str, FollowedTranscript]
-    backup.write(_RECORD, backup.read(_RECORD, kind, {}) | present.read(_RECORD, kind, {}))
+    backup.merge(_RECORD, dict[str, FollowedTranscript], present)
 
 
 def _size_and_time(file: Path) -> tuple[int, float]:

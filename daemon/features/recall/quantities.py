@@ -25,7 +25,8 @@ _UNIT = re.compile(r"\d ?([^\W\d]{2,})")
 
 @lru_cache(maxsize=2048)
 def quantities(text: str) -> frozenset[str]:
-    return frozenset(kind for kind, pattern in _PATTERNS.items() if pattern.search(text.lower()))
+    lowered = text.lower()
+    return frozenset(kind for kind, pattern in _PATTERNS.items() if pattern.search(lowered))
 
 
 def share_quantity(first: str, second: str) -> bool:

@@ -4,12 +4,18 @@ from tests.support.git import git
 
 
 @pytest.fixture
-def repo(vault):
-    """An open vault that is a repository, with two notes committed."""
+def new_repo(vault):
+    """A vault with two notes, in a repository that has no commit yet."""
     git(vault.root, "init", "-qb", "main")
     vault.set("embedding.provider", "none")
     vault.write("Tides.md", "High water is at noon.\n")
     vault.write("Ferry.md", "The ferry leaves at nine.\n")
-    with vault.opened():
-        assert vault.call("commit")["committed"]
-        yield vault
+    return vault
+
+
+@pytest.fixture
+def repo(new_repo):
+    """An open vault that is a repository, with two notes committed."""
+    with new_repo.opened():
+        assert new_repo.call("commit")["committed"]
+        yield new_repo

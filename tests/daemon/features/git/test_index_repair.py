@@ -26,16 +26,12 @@ def staged(vault):
 
 
 @pytest.fixture
-def stopped(vault):
-    """A committed vault with a new note, which the daemon commits as soon as it starts."""
-    git(vault.root, "init", "-qb", "main")
-    vault.set("embedding.provider", "none")
-    vault.write("Tides.md", "High water is at noon.\n")
-    vault.write("Ferry.md", "The ferry leaves at nine.\n")
-    commit_all(vault.root)
-    vault.write("Buoy.md", "It is red.\n")
-    vault.write("Tides.md", "High water is at dusk.\n")
-    return vault
+def stopped(new_repo):
+    """A committed vault with a new note and an edit, and no daemon."""
+    commit_all(new_repo.root)
+    new_repo.write("Buoy.md", "It is red.\n")
+    new_repo.write("Tides.md", "High water is at dusk.\n")
+    return new_repo
 
 
 def kill_during_commit(vault, hook="exit 0", edit=":"):
